@@ -1,0 +1,1 @@
+"""The reference backend: Bullet does the geometry."""

@@ -1,0 +1,1 @@
+"""Values that describe space: vectors, rotations and shapes."""

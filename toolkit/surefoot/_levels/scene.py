@@ -1,0 +1,101 @@
+"""What every reader returns: named parts whose size is known before their triangles are made."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot._errors import LevelError
+from surefoot._geometry.checks import Floats
+from surefoot._levels.arrays import Ints
+
+
+class Surface(NamedTuple):
+    """(n, 3) vertices and the (m, 3) faces that index them."""
+
+    vertices: Floats
+    faces: Ints
+
+
+class Part(NamedTuple):
+    """A piece of a level.
+
+    Attributes:
+        name: Empty when the file gives none.
+        groups: The other names under which it can be left out, such as those of the nodes above it.
+        build: Makes its surface, in the level's coordinates and with no unused vertex.
+    """
+
+    name: str
+    groups: frozenset[str]
+    build: Callable[[], Surface]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The contents of a file.
+
+    Attributes:
+        up: The index of the up axis; y where the format cannot say.
+        unit: The metres in one of its units.
+        repeats_are_one_part: Whether a name that comes again continues its part, or starts another.
+    """
+
+    parts: list[Part]
+    up: int = 1
+    unit: float = 1.0
+    repeats_are_one_part: bool = False
+
+
+def part_of(name: str, vertices: Floats, faces: Ints, groups: frozenset[str] = frozenset()) -> Part:
+    return Part(name, groups, lambda: trimmed(vertices, faces))
+
+
+def check_vertices(vertices: Floats) -> Floats:
+    if not np.isfinite(vertices).all():
+        row = np.argwhere(~np.isfinite(vertices))[0, 0]
+        raise LevelError(f"vertex {row} is {vertices[row].tolist()}, which is not finite")
+    return vertices
+
+
+def check_indices(indices: np.ndarray, vertex_count: int) -> Ints:
+    wrong = ~((indices >= 0) & (indices < vertex_count))
+    if wrong.any():
+        raise LevelError(f"the index {indices[wrong][0]:.0f} is out of range for {vertex_count} vertices")
+    return indices.astype(np.int64, copy=False)
+
+
+def trimmed(vertices: Floats, faces: Ints) -> Surface:
+    """The surface without its unused vertices. The others keep their order."""
+    # Marking costs as much as there are vertices, which is too much for each of many small parts.
+    if 8 * faces.size < len(vertices):
+        kept, renumbered = np.unique(faces, return_inverse=True)
+        return Surface(vertices[kept], renumbered.reshape(-1, 3))
+    used = np.zeros(len(vertices), bool)
+    used[faces] = True
+    if used.all():
+        return Surface(vertices, faces)
+    return Surface(vertices[used], (np.cumsum(used) - 1)[faces])
+
+
+def merged(surfaces: list[Surface]) -> Surface:
+    if len(surfaces) == 1:
+        return surfaces[0]
+    vertices, faces, count = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
+    for surface in surfaces:
+        vertices.append(surface.vertices)
+        faces.append(surface.faces + count)
+        count += len(surface.vertices)
+    return Surface(np.concatenate(vertices), np.concatenate(faces))
+
+
+def placed(surface: Surface, matrices: Floats) -> Surface:
+    """One copy of the surface under each of (k, 4, 4) `matrices`."""
+    linear = matrices[:, :3, :3]
+    vertices = surface.vertices @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    faces = surface.faces + len(surface.vertices) * np.arange(len(matrices))[:, None, None]
+    # A mirror turns faces inside out.
+    mirrored = np.linalg.det(linear) < 0
+    faces[mirrored] = faces[mirrored][..., ::-1]
+    return Surface(vertices.reshape(-1, 3), faces.reshape(-1, 3))

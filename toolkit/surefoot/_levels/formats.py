@@ -4,13 +4,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from surefoot._errors import LevelError
+from surefoot._levels.collada.nodes import read_collada
 from surefoot._levels.files import read_file
+from surefoot._levels.gltf.nodes import read_gltf
 from surefoot._levels.limits import LevelLimits
 from surefoot._levels.obj import read_obj
+from surefoot._levels.ply.faces import read_ply
 from surefoot._levels.scene import Scene
+from surefoot._levels.stl import read_stl
 
 _READERS: dict[str, Callable[[bytes, Path, LevelLimits], Scene]] = {
     ".obj": read_obj,
+    ".gltf": read_gltf,
+    ".glb": read_gltf,
+    ".stl": read_stl,
+    ".ply": read_ply,
+    ".dae": read_collada,
 }
 
 

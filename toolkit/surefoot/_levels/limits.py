@@ -27,7 +27,7 @@ class LevelLimits:
 
     file_size: int = 2**30
     triangles: int = 20_000_000
-    nodes: int = 1_000_000
+    nodes: int = 250_000
     node_depth: int = 256
     polygon_corners: int = 10_000
     coordinate: float = 1e8

@@ -9,7 +9,6 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Mesh
 from surefoot._levels.files import PathLike, as_path, reading
-from surefoot._levels.formats import read_scene
 from surefoot._levels.limits import LevelLimits, as_limits, enforce
 from surefoot._levels.naming import as_patterns, chosen_parts
 from surefoot._levels.scene import Surface, merged
@@ -67,6 +66,10 @@ def load_parts(
 def _load(
     path: object, scale: object, from_up: object, to_up: object, exclude: object, limits: object
 ) -> dict[str, Surface]:
+    from surefoot._levels.formats import (
+        read_scene,  # Programs that load no level need not import the readers.
+    )
+
     file, factor = as_path(path), checks.size("scale", scale)
     source = None if from_up is None else checks.up_axis("from_up", from_up)
     target = 1 if to_up is None else checks.up_axis("to_up", to_up)

@@ -16,7 +16,8 @@ from surefoot._levels.scene import Scene, part_of
 from surefoot._levels.text import plain_lines
 from surefoot._levels.words import Decimals, Words, blocks
 
-_COMMENT = re.compile(rb"#[^\n]*")
+# Old Windows programs print NaN as 1.#QNAN, which must not pass for a one and a comment.
+_COMMENT = re.compile(rb"#(?<!\b1\.#)[^\n]*")
 # 3ds Max writes names such as "Box #2", so in a name only a hash that stands alone starts a comment.
 _COMMENT_AFTER_NAME = re.compile(rb"\s#(?!\d).*")
 _BACKSLASH_AT_END = re.compile(rb"\\[ \t]*\n")
@@ -138,9 +139,9 @@ def _name(label: _Label, by_object: bool) -> str:
     return (label.object or label.group) if by_object else (label.group or label.object)
 
 
-def _groups(label: _Label) -> frozenset[str]:
+def _groups(label: _Label) -> tuple[str, ...]:
     """A `g` statement may list several groups, or give one name that has spaces."""
-    return frozenset([*label, *label.group.split()])
+    return (*label, *label.group.split())
 
 
 def _refuse_lost_surface(words: Words, heads: Ints) -> None:

@@ -35,7 +35,8 @@ def triangulate(vertices: Floats, corners: Ints, sizes: Ints, limits: LevelLimit
 
     # A concave quad needs only its other diagonal.
     quads = folded & (sizes == 4)
-    faces[rows[quads, None] + [0, 1]] = corners[firsts[quads, None, None] + [[1, 2, 3], [1, 3, 0]]]
+    faces[rows[quads]] = corners[firsts[quads, None] + np.array([1, 2, 3])]
+    faces[rows[quads] + 1] = corners[firsts[quads, None] + np.array([1, 3, 0])]
 
     keep = np.ones(len(faces), bool)
     for polygon in np.flatnonzero(folded & ~quads):
@@ -76,3 +77,10 @@ def _folded_fans(vertices: Floats, faces: Ints, counts: Ints) -> np.ndarray:
     totals = np.add.reduceat(normals, rows)
     agreement = np.einsum("ij,ij->i", normals, np.repeat(totals, counts, axis=0))
     return np.minimum.reduceat(agreement, rows) < -_ROUNDING * np.einsum("ij,ij->i", totals, totals)
+
+
+def triangulate_any(vertices: Floats, corners: Ints, sizes: Ints, limits: LevelLimits) -> Ints:
+    """The faces alone, for formats that list points and edges among their polygons."""
+    solid = sizes >= 3
+    enforce(limits, "triangles", int((sizes[solid] - 2).sum()))
+    return triangulate(vertices, corners[np.repeat(solid, sizes)], sizes[solid], limits)[0]

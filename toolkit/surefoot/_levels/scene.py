@@ -28,7 +28,7 @@ class Part(NamedTuple):
     """
 
     name: str
-    groups: frozenset[str]
+    groups: tuple[str, ...]
     build: Callable[[], Surface]
 
 
@@ -48,7 +48,7 @@ class Scene:
     repeats_are_one_part: bool = False
 
 
-def part_of(name: str, vertices: Floats, faces: Ints, groups: frozenset[str] = frozenset()) -> Part:
+def part_of(name: str, vertices: Floats, faces: Ints, groups: tuple[str, ...] = ()) -> Part:
     return Part(name, groups, lambda: trimmed(vertices, faces))
 
 

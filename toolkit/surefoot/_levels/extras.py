@@ -1,0 +1,16 @@
+"""Import the decoders that only the `formats` extra installs."""
+
+import importlib
+from typing import Any
+
+from surefoot._errors import LevelError
+
+
+def require(module: str, purpose: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise LevelError(
+            f"reading {purpose} needs {module.partition('.')[0]}; "
+            "install surefoot with its 'formats' extra, surefoot[formats]"
+        ) from error

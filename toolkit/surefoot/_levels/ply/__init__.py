@@ -1,0 +1,1 @@
+"""PLY, as text or in binary of either byte order."""

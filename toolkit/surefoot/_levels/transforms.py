@@ -1,0 +1,46 @@
+"""4 by 4 matrices, which act on column vectors."""
+
+import numpy as np
+
+from surefoot._geometry.checks import Floats
+
+
+def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
+    """(k, 4, 4) matrices that scale, turn by quaternions (x, y, z, w), then move. Each takes k rows."""
+    lengths = np.linalg.norm(rotations, axis=1, keepdims=True)
+    # Some exporters write four zeros for "no rotation", and viewers draw it so.
+    x, y, z, w = (rotations / np.where(lengths > 0, lengths, 1)).T
+    turns = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    matrices = np.zeros((len(translations), 4, 4))
+    matrices[:, :3, :3] = np.array(turns).transpose(2, 0, 1) * scales[:, None, :]
+    matrices[:, :3, 3] = translations
+    matrices[:, 3, 3] = 1
+    return matrices
+
+
+def affine(linear: Floats, translation: Floats | float = 0.0) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3] = linear
+    matrix[:3, 3] = translation
+    return matrix
+
+
+def unit(vector: Floats) -> Floats:
+    return vector / (np.linalg.norm(vector) or 1.0)
+
+
+def rotation(axis: Floats, degrees: float) -> Floats:
+    half = np.radians(degrees) / 2
+    quaternion = np.append(unit(axis) * np.sin(half), np.cos(half))
+    return compose(np.zeros((1, 3)), quaternion[None], np.ones((1, 3)))[0]
+
+
+def look_at(eye: Floats, target: Floats, up: Floats) -> Floats:
+    """Stands at `eye` with its negative z axis towards `target`."""
+    back = unit(eye - target)
+    right = unit(np.cross(up, back))
+    return affine(np.column_stack([right, np.cross(back, right), back]), eye)

@@ -1,0 +1,49 @@
+"""A level saved in another ordinary way gives the same mesh."""
+
+import pytest
+from levels.level_files import TETRAHEDRON, Gltf, collada, obj, ply, text_stl, triangles
+from numpy.testing import assert_array_equal
+
+TEXTS = {
+    "obj": "o Höhle\n" + obj(),
+    "stl": text_stl("Höhle"),
+    "ply": ply().decode().replace("a test", "Höhle"),
+    "dae": collada().replace("rock", "Höhle"),
+    "gltf": Gltf().nodes({"mesh": 0, "name": "Höhle"}).text(),
+}
+SAVED = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
+    "indented": lambda text: text.replace("\n", " \n\t ").encode(),
+    "tabs": lambda text: text.replace(" ", "\t").encode(),
+    "no last line end": lambda text: text.rstrip().encode(),
+    "end-of-file mark": lambda text: text.encode() + b"\x1a",
+    **{
+        encoding: lambda text, encoding=encoding: text.encode(encoding)
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+    },
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+@pytest.mark.parametrize("kind", TEXTS)
+def test_the_way_that_text_was_saved_changes_nothing(load, kind, way):
+    mesh = load(f"Mes données/été 1.{kind.upper()}", SAVED[way](TEXTS[kind]))
+    assert_array_equal(triangles(mesh), TETRAHEDRON)
+
+
+@pytest.mark.parametrize("kind", ["obj", "stl", "ply", "dae"])
+def test_decimal_commas_are_read(load, kind):
+    assert_array_equal(triangles(load(f"a.{kind}", TEXTS[kind].replace(".5", ",5"))), TETRAHEDRON)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("kind", ["obj", "stl", "dae", "gltf"])
+def test_a_name_keeps_its_accent(refusal, kind, encoding):
+    assert "leaves none" in refusal(f"a.{kind}", TEXTS[kind].encode(encoding), exclude="Höhle")
+
+
+def test_what_pasting_and_joining_files_leave_behind_is_harmless(load):
+    text = obj().replace("\nf", "\n\ufefff").replace(" ", "\u00a0")
+    assert_array_equal(triangles(load("a.obj", text)), TETRAHEDRON)

@@ -55,6 +55,12 @@ def test_every_kind_of_face_list_is_read(load, tag, runs, expected):
     assert area(load("a.dae", content)) == pytest.approx(expected)
 
 
+def test_positions_follow_their_accessor(load):
+    padded = collada(vertices=np.insert(CORNERS, 1, 99, axis=1)).replace('stride="3"', 'stride="4"')
+    assert_array_equal(load("a.dae", padded.replace('"X"/>', '"X"/><param/>')).vertices, CORNERS)
+    assert_array_equal(load("a.dae", collada().replace("<param name", "<param sid")).vertices, CORNERS)
+
+
 def test_a_skin_is_in_its_bind_pose(load):
     bind = f"<bind_shape_matrix>{spaced(np.diag([2, 2, 2, 1]))}</bind_shape_matrix>"
     library = f'<library_controllers><controller id="c"><skin source="#shape">{bind}</skin></controller>'

@@ -64,6 +64,10 @@ def test_ply_strips_restart_at_minus_one(load):
     assert load("a.ply", content).faces.tolist() == [[0, 1, 2], [1, 3, 2], [3, 1, 0]]
 
 
+def test_a_ply_property_name_may_have_spaces(load):
+    assert_array_equal(triangles(load("a.ply", ply().replace(b"red", b"scan angle"))), TETRAHEDRON)
+
+
 def test_a_nan_that_is_not_in_a_position_is_harmless(load):
     assert_array_equal(triangles(load("a.ply", ply().replace(b"\n9 ", b"\n-1.#IND "))), TETRAHEDRON)
 

@@ -25,7 +25,7 @@ class Geometries:
         self._surfaces: dict[Element, Surface] = {}
         self._positions: dict[Element, Floats] = {}
         self._arrays: dict[Element, Floats] = {}
-        self._triangles = 0
+        self._triangles = self._coordinates = 0
 
     def surface(self, geometry: Element) -> Surface:
         if geometry not in self._surfaces:
@@ -68,10 +68,15 @@ class Geometries:
         )
         # A parameter without a name marks a value to skip.
         columns = [column for column, param in enumerate(accessor.findall("param")) if param.get("name")][:3]
+        if not columns and stride == 3:
+            columns = [0, 1, 2]
         if len(columns) < 3 or columns[-1] >= stride:
             raise LevelError(f"{label(source)} does not give 3 coordinates for each vertex")
         if count and start + (count - 1) * stride + columns[-1] >= len(values):
             raise LevelError(f"{label(source)} has a count of {count:,}, which its array cannot hold")
+        # Sources may share one array, so together they can far exceed the file.
+        self._coordinates += 3 * count
+        enforce(self._limits, "file_size", self._coordinates)
         return check_vertices(values[start + stride * np.arange(count)[:, None] + columns])
 
 

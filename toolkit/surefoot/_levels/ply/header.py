@@ -66,9 +66,9 @@ def _parse(lines: list[str]) -> Header:
                 form = name
             case ["element", name, count] if re.fullmatch(r"[0-9]{1,18}", count):
                 elements.append(Element(name, int(count), []))
-            case ["property", "list", length, kind, name] if form and elements and _is_list(length, kind):
+            case ["property", "list", length, kind, name, *_] if form and elements and _is_list(length, kind):
                 elements[-1].properties.append(Property(name, _type(kind, form), _type(length, form)))
-            case ["property", kind, name] if form and elements and kind in _TYPES:
+            case ["property", kind, name, *_] if form and elements and kind in _TYPES:
                 elements[-1].properties.append(Property(name, _type(kind, form), None))
             case ["format" | "element" | "property", *_]:
                 raise LevelError(f"line {number} of its header is not valid PLY: {line.strip()[:80]!r}")

@@ -1,5 +1,8 @@
 """3D collision queries and character movement."""
 
+from surefoot._character.controller import CharacterController, DiscreteCharacterController
+from surefoot._character.crowd import Crowd
+from surefoot._character.saved import CharacterState
 from surefoot._errors import BackendError, ConfigError, InputError, LevelError, SurefootError
 from surefoot._geometry.shapes import (
     Box,
@@ -13,3 +16,51 @@ from surefoot._geometry.shapes import (
     Sphere,
 )
 from surefoot._geometry.vectors import Quat, Vec3
+from surefoot._levels import LevelLimits, load_heightfield, load_mesh, load_parts
+from surefoot._manager import CollisionManager
+from surefoot._queries.results import Contact, Hit, Hits
+from surefoot._world.components import BoxCollisionComponent, CollisionComponent, SphereCollisionComponent
+from surefoot._world.delegates import Delegate
+from surefoot._world.events import Event, FrameEvents
+from surefoot._world.groups import Group, Member
+from surefoot._world.snapshots import Snapshot
+
+__all__ = [
+    "BackendError",
+    "Box",
+    "BoxCollisionComponent",
+    "Capsule",
+    "CharacterController",
+    "CharacterState",
+    "CollisionComponent",
+    "CollisionManager",
+    "CollisionType",
+    "ConfigError",
+    "Contact",
+    "ConvexHull",
+    "Crowd",
+    "Cylinder",
+    "Delegate",
+    "DiscreteCharacterController",
+    "Event",
+    "FrameEvents",
+    "Group",
+    "Heightfield",
+    "Hit",
+    "Hits",
+    "InputError",
+    "LevelError",
+    "LevelLimits",
+    "Member",
+    "Mesh",
+    "Quat",
+    "Shape",
+    "Snapshot",
+    "Sphere",
+    "SphereCollisionComponent",
+    "SurefootError",
+    "Vec3",
+    "load_heightfield",
+    "load_mesh",
+    "load_parts",
+]

@@ -116,7 +116,9 @@ def vectors(name: str, value: ArrayLike, count: int | None = None) -> Floats:
     if count is not None and array.shape == (3,):
         return np.tile(finite(name, array), (count, 1))
     if array.ndim != 2 or array.shape[1] != 3 or count not in (None, len(array)):
-        raise InputError(f"{name} must have the shape ({'n' if count is None else count}, 3), not {array.shape}")
+        raise InputError(
+            f"{name} must have the shape ({'n' if count is None else count}, 3), not {array.shape}"
+        )
     return finite(name, array)
 
 

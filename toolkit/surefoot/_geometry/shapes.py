@@ -168,7 +168,9 @@ class Heightfield(Shape):
             raise checks.refuse("cell_size", "one number or two", cell_size)
         checked = tuple(checks.size("cell_size", side) for side in sides.reshape(-1).tolist())
         checks.finite("cell_size times the number of cells", (np.array(grid.shape) - 1) * sides)
-        self._set(heights=checks.finite("heights", grid).copy(), cell_size=checked if sides.ndim else checked[0])
+        self._set(
+            heights=checks.finite("heights", grid).copy(), cell_size=checked if sides.ndim else checked[0]
+        )
 
     def __repr__(self) -> str:
         return f"Heightfield({self.heights.shape[0]} by {self.heights.shape[1]}, cell_size={self.cell_size})"
@@ -197,7 +199,9 @@ def as_shape(name: str, value: Any) -> Shape:
 
 def as_convex(name: str, value: Any, purpose: str) -> Shape:
     if isinstance(as_shape(name, value), SURFACES):
-        raise InputError(f"{name} must be convex for {purpose}, not {value!r}; use a ConvexHull of its points")
+        raise InputError(
+            f"{name} must be convex for {purpose}, not {value!r}; use a ConvexHull of its points"
+        )
     return value
 
 

@@ -1,0 +1,1 @@
+"""A dynamic tree over the bounding boxes of bodies."""

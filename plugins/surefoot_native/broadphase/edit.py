@@ -1,0 +1,192 @@
+"""Change the tree one body at a time. A full node splits upwards, as in a B-tree, so it stays shallow.
+
+`places[id] - 1` is where a body's leaf is, as `node * LANES + lane`, so 0 means that it is absent.
+"""
+
+import numpy as np
+
+from surefoot._kernels import Record, Table, Vector, add, entry, highest, inline, inner, lowest, on_stack, sub
+from surefoot_native.tree.build import ITEM, item_box, set_item
+from surefoot_native.tree.nodes import (
+    EMPTY,
+    LANES,
+    NOWHERE,
+    area,
+    clear,
+    lane_box,
+    node_box,
+    outward,
+    set_lane_box,
+    union,
+)
+from surefoot_native.tree.search import MAX_DEPTH
+
+TREE = np.dtype([("used", "i8"), ("free", "i8"), ("bodies", "i8"), ("root_splits", "i8")], align=True)
+"""The counts of a tree. `free` starts a list of spare nodes, linked through `parent`, and 0 ends it."""
+
+_OVERFULL = LANES + 1
+
+
+@inline
+def given_box(boxes: Table, k: int) -> tuple[Vector, Vector]:
+    return (boxes[k, 0, 0], boxes[k, 0, 1], boxes[k, 0, 2]), (boxes[k, 1, 0], boxes[k, 1, 1], boxes[k, 1, 2])
+
+
+@entry
+def set_each(trees: Table, nodes: Table, places: Table, ids: Table, boxes: Table) -> int:
+    """Add or move bodies until `places` or `nodes` has no more room, and return how many were done."""
+    tree = trees[0]
+    for k in range(len(ids)):
+        body = ids[k]
+        if body >= len(places) or tree.used + MAX_DEPTH > len(nodes) or tree.root_splits > MAX_DEPTH // 4:
+            return k
+        lower, upper = given_box(boxes, k)
+        box = outward(lower, upper)
+        place = places[body] - 1
+        if place >= 0 and _stays_near(nodes, place // LANES, box):
+            set_lane_box(nodes[place // LANES], place % LANES, box)
+            _refit_above(nodes, place // LANES)
+            continue
+        if place >= 0:
+            _remove(tree, nodes, places, body)
+        _insert(tree, nodes, places, body, box)
+    return len(ids)
+
+
+@entry
+def remove_each(trees: Table, nodes: Table, places: Table, ids: Table) -> None:
+    for body in ids:
+        if body < len(places) and places[body] > 0:
+            _remove(trees[0], nodes, places, body)
+
+
+@inline
+def _stays_near(nodes: Table, index: int, box: tuple[Vector, Vector]) -> bool:
+    """Whether a body's new box lies within its node's, so that it need not find another node."""
+    if index == 0:
+        return True
+    around = node_box(nodes[index])
+    return area(union(around, box)) <= area(around)
+
+
+@inner
+def _refit_above(nodes: Table, index: int) -> None:
+    while index != 0:
+        parent = nodes[index].parent
+        set_lane_box(nodes[parent // LANES], parent % LANES, node_box(nodes[index]))
+        index = parent // LANES
+
+
+@inner
+def _attach(nodes: Table, places: Table, place: int, child: int, box: tuple[Vector, Vector]) -> None:
+    node = nodes[place // LANES]
+    node.child[place % LANES] = child
+    set_lane_box(node, place % LANES, box)
+    if child >= 0:
+        nodes[child].parent = place
+    elif child != EMPTY:
+        places[~child] = place + 1
+
+
+@inner
+def _remove(tree: Record, nodes: Table, places: Table, body: int) -> None:
+    place = places[body] - 1
+    places[body] = 0
+    tree.bodies -= 1
+    _attach(nodes, places, place, EMPTY, NOWHERE)
+    index = place // LANES
+    node = nodes[index]
+    children, last = 0, 0
+    for lane in range(LANES):
+        if node.child[lane] != EMPTY:
+            children, last = children + 1, lane
+    if children == 1 and index != 0:
+        parent = node.parent
+        _attach(nodes, places, parent, node.child[last], lane_box(node, last))
+        node.parent, tree.free = tree.free, index
+        index = parent // LANES
+    _refit_above(nodes, index)
+
+
+@inline
+def _insert(tree: Record, nodes: Table, places: Table, body: int, box: tuple[Vector, Vector]) -> None:
+    tree.bodies += 1
+    index, child = _best_node(nodes, box), ~body
+    while True:
+        for lane in range(LANES):
+            if nodes[index].child[lane] == EMPTY:
+                _attach(nodes, places, index * LANES + lane, child, box)
+                _refit_above(nodes, index)
+                return
+        if index == 0:
+            index = _lower_root(tree, nodes, places)
+        sibling = _new_node(tree, nodes)
+        _share_out(nodes, places, index, sibling, child, box)
+        parent = nodes[index].parent
+        set_lane_box(nodes[parent // LANES], parent % LANES, node_box(nodes[index]))
+        index, child, box = parent // LANES, sibling, node_box(nodes[sibling])
+
+
+@inline
+def _best_node(nodes: Table, box: tuple[Vector, Vector]) -> int:
+    """Go down by the child that would grow least, or the smaller of equals, until that child is a body."""
+    index = 0
+    while True:
+        best, least = -1, np.inf
+        for lane in range(LANES):
+            if nodes[index].child[lane] != EMPTY:
+                present = lane_box(nodes[index], lane)
+                cost = area(union(present, box)) - 0.999 * area(present)
+                if cost < least:
+                    best, least = nodes[index].child[lane], cost
+        if best < 0:
+            return index
+        index = best
+
+
+@inner
+def _new_node(tree: Record, nodes: Table) -> int:
+    index = tree.free
+    if index != 0:
+        tree.free = nodes[index].parent
+    else:
+        index = tree.used
+        tree.used += 1
+    clear(nodes[index], -1)
+    return index
+
+
+@inline
+def _lower_root(tree: Record, nodes: Table, places: Table) -> int:
+    """Move the root's children into a new node under it, so that the root stays node 0."""
+    index = _new_node(tree, nodes)
+    for lane in range(LANES):
+        _attach(nodes, places, index * LANES + lane, nodes[0].child[lane], lane_box(nodes[0], lane))
+    clear(nodes[0], -1)
+    _attach(nodes, places, 0, index, node_box(nodes[index]))
+    tree.root_splits += 1
+    return index
+
+
+@inline
+def _share_out(
+    nodes: Table, places: Table, index: int, sibling: int, child: int, box: tuple[Vector, Vector]
+) -> None:
+    """Divide a full node's children and one more between it and `sibling`, along their widest axis."""
+    items = on_stack(_OVERFULL, ITEM)
+    set_item(items[LANES], child, box)
+    low = high = add(box[0], box[1])
+    for lane in range(LANES):
+        lower, upper = lane_box(nodes[index], lane)
+        set_item(items[lane], nodes[index].child[lane], (lower, upper))
+        low, high = lowest(low, add(lower, upper)), highest(high, add(lower, upper))
+    spread = sub(high, low)
+    axis = 0 if spread[0] >= max(spread[1], spread[2]) else 1 if spread[1] >= spread[2] else 2
+    clear(nodes[index], nodes[index].parent)
+    for k in range(_OVERFULL):
+        middle, rank = items[k].lower[axis] + items[k].upper[axis], 0
+        for j in range(_OVERFULL):
+            other = items[j].lower[axis] + items[j].upper[axis]
+            rank += other < middle or (other == middle and j < k)
+        place = index * LANES + rank if rank < 3 else sibling * LANES + rank - 3
+        _attach(nodes, places, place, items[k].id, item_box(items[k]))

@@ -1,0 +1,94 @@
+"""The broadphase hooks, over one dynamic tree."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._kernels import grown
+from surefoot.backend import hookimpl
+from surefoot_native.answers import Answers
+from surefoot_native.broadphase import bulk, edit, find
+from surefoot_native.tree.build import ITEM, build
+from surefoot_native.tree.nodes import new_nodes
+from surefoot_native.tree.search import MAX_DEPTH
+
+_FEW = 32
+_SHARE = 8
+"""A batch of more than `_FEW` bodies and more than this part of all is cheaper to treat in bulk."""
+
+_SLACK = math.log(1.4)
+"""Rebuild when refitting has let the typical node's area grow by this factor."""
+
+
+class TreeBroadphase:
+    def __init__(self) -> None:
+        self._tree = np.zeros(1, edit.TREE)
+        self._places = np.zeros(64, np.int32)
+        self._asked = np.zeros(64, np.bool_)
+        self._in_boxes, self._along, self._pairs = (Answers(np.int32, (2,)) for _ in range(3))
+        self._plant(np.zeros(0, ITEM))
+
+    @hookimpl
+    def set_boxes(self, ids: NDArray[np.int32], boxes: NDArray[np.float64]) -> None:
+        if len(ids) > _FEW and len(ids) * _SHARE > self._tree["bodies"][0]:
+            self._set_many(ids, boxes)
+            return
+        while (done := edit.set_each(self._tree, self._nodes, self._places, ids, boxes)) < len(ids):
+            ids, boxes = ids[done:], boxes[done:]
+            self._make_room(ids)
+
+    @hookimpl
+    def remove_boxes(self, ids: NDArray[np.int32]) -> None:
+        if len(ids) > _FEW and len(ids) * 2 > self._tree["bodies"][0]:
+            self._places[ids] = 0
+            self._rebuild(np.zeros(0, ITEM))
+        else:
+            edit.remove_each(self._tree, self._nodes, self._places, ids)
+
+    @hookimpl
+    def find_in_boxes(self, boxes: NDArray[np.float64]) -> NDArray[np.int32]:
+        return self._in_boxes.of(find.in_boxes, self._nodes, boxes)
+
+    @hookimpl
+    def find_along(self, boxes: NDArray[np.float64], motions: NDArray[np.float64]) -> NDArray[np.int32]:
+        return self._along.of(find.along, self._nodes, boxes, motions)
+
+    @hookimpl
+    def find_pairs(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
+        self._asked = grown(self._asked, len(self._places))
+        return self._pairs.of(find.pairs, self._nodes, self._places, self._asked, ids)
+
+    def _make_room(self, ids: NDArray[np.int32]) -> None:
+        self._places = grown(self._places, int(ids.max()) + 1)
+        if self._tree["root_splits"][0] > MAX_DEPTH // 4:
+            self._rebuild(np.zeros(0, ITEM))
+        elif self._tree["used"][0] + MAX_DEPTH > len(self._nodes):
+            self._keep_nodes(self._nodes, int(self._tree["used"][0]))
+
+    def _set_many(self, ids: NDArray[np.int32], boxes: NDArray[np.float64]) -> None:
+        self._places = grown(self._places, int(ids.max()) + 1)
+        items = np.empty(len(ids), ITEM)
+        added = bulk.move_leaves(self._nodes, self._places, ids, boxes, items)
+        if added or bulk.refit(self._nodes, self._order) > self._looseness + _SLACK:
+            self._rebuild(items[:added])
+
+    def _rebuild(self, added: NDArray[Any]) -> None:
+        items = np.empty(len(added) + self._tree["bodies"][0], ITEM)
+        items[: len(added)] = added
+        self._plant(items[: bulk.gather(self._nodes, self._places, items, len(added))])
+
+    def _plant(self, items: NDArray[Any]) -> None:
+        nodes, used = build(items, leaf_size=1)
+        self._keep_nodes(nodes, used)
+        self._tree[0] = used, 0, len(items), 0
+        self._looseness = -math.inf
+        if len(items):
+            bulk.name_leaves(self._nodes, used, items, self._places)
+            self._looseness = bulk.refit(self._nodes, self._order)
+
+    def _keep_nodes(self, nodes: NDArray[Any], used: int) -> None:
+        self._nodes = new_nodes(2 * (used + MAX_DEPTH))
+        self._nodes[:used].view(np.uint8)[:] = nodes[:used].view(np.uint8)
+        self._order = np.empty(len(self._nodes), np.int32)

@@ -1,0 +1,1 @@
+"""Distances, sweeps and rays between two convex things."""

@@ -1,0 +1,54 @@
+"""The normal of the surface at a contact, which on an edge is not the contact's own normal."""
+
+from surefoot._kernels import (
+    Vector,
+    advance,
+    array_at,
+    dot,
+    inline,
+    inner,
+    length,
+    scale,
+    sub,
+    to_world,
+    unit,
+    vec,
+)
+from surefoot_native.geometry.convex import BOX, CYLINDER, HULL, HULL_DATA, PLANE, Convex, Gap
+from surefoot_native.geometry.rounded import face_normal
+
+_ON_FACE = 1e-6
+
+
+@inline
+def triangle_surface(face: Convex, gap: Gap) -> Vector:
+    normal = face_normal(face)
+    return scale(normal, 1.0 if dot(normal, gap.normal) >= 0.0 else -1.0)
+
+
+@inner
+def convex_surface(shape: Convex, gap: Gap, up: int) -> Vector:
+    """Of the faces that meet at the contact and turn towards it, the most upward."""
+    offset, best = sub(gap.point, shape.centre), (0.0, -2.0, -2.0)
+    if shape.kind == HULL:
+        data = array_at(shape.hull, 1, HULL_DATA)[0]
+        planes = array_at(data.planes, data.plane_count, PLANE)
+        for k in range(len(planes)):
+            normal = to_world((shape.u, shape.v, shape.w), vec(planes[k].normal))
+            best = _better(best, normal, dot(normal, offset) - planes[k].offset, gap.normal, up)
+    elif shape.kind == BOX or shape.kind == CYLINDER:
+        halves = (shape.v, shape.u, shape.w)
+        if shape.kind == CYLINDER:
+            outward = unit(advance(offset, shape.v, -dot(offset, shape.v) / dot(shape.v, shape.v)))
+            halves = (shape.v, scale(outward, length(shape.u)), shape.v)
+        for half in halves:
+            normal = unit(scale(half, dot(half, offset)))
+            best = _better(best, normal, dot(normal, offset) - length(half), gap.normal, up)
+    return gap.normal if best[up] < -1.0 else best
+
+
+@inline
+def _better(best: Vector, normal: Vector, height: float, contact: Vector, up: int) -> Vector:
+    if height < -_ON_FACE or dot(normal, contact) <= _ON_FACE or normal[up] <= best[up]:
+        return best
+    return normal

@@ -1,0 +1,1 @@
+"""Batches of queries against stored bodies and the trees of their meshes."""

@@ -1,0 +1,80 @@
+"""The `contacts` hook's kernel."""
+
+import numpy as np
+
+from surefoot._kernels import Record, Table, add, entry, inline, on_stack, put, to_world, vec
+from surefoot_native.geometry.convex import Convex, bounds, triangle
+from surefoot_native.geometry.distance import gap_between
+from surefoot_native.geometry.surface import convex_surface, triangle_surface
+from surefoot_native.narrowphase.meshes import MeshView, corners_of, is_outside, run_of, view_of
+from surefoot_native.narrowphase.store import (
+    MESH,
+    body_convex,
+    comes_first,
+    in_frame,
+    is_apart,
+    next_hit,
+    padded,
+    query_convex,
+    write_hit,
+)
+from surefoot_native.tree.search import STACK, WAITING, next_in_region, region_of, start
+
+
+@entry
+def find_contacts(shapes: Table, bodies: Table, queries: Table, candidates: Table, hits: Table) -> int:
+    count = 0
+    for index in range(len(queries)):
+        query = queries[index]
+        probe, origin = query_convex(shapes, query), vec(query.position)
+        lower, upper = padded(bounds(probe), query.margin)
+        for k in range(query.first, query.first + query.count):
+            number = candidates[k]
+            body = bodies[number]
+            if is_apart(body, origin, lower, upper):
+                continue
+            shape = shapes[body.shape]
+            if shape.kind == MESH:
+                count = _with_mesh(view_of(shape, body, origin), probe, query, index, number, hits, count)
+                continue
+            other = body_convex(shape, body, origin)
+            gap = gap_between(probe, other, query.margin)
+            if gap.distance <= query.margin:
+                hit = next_hit(hits, count)
+                write_hit(hit, index, number, -1, gap.distance, add(origin, gap.point), gap.normal)
+                put(hit.surface, convex_surface(other, gap, shape.up))
+                count += 1
+    return count
+
+
+@inline
+def _with_mesh(
+    mesh: MeshView, probe: Convex, query: Record, index: int, body: int, hits: Table, count: int
+) -> int:
+    probe = in_frame(probe, mesh.axes)
+    box, reach, best = bounds(probe), query.margin, np.inf
+    stack = on_stack(STACK, WAITING)
+    height = start(stack)
+    while True:
+        lower, upper = padded(box, reach + 1e-9)
+        region = region_of(add(lower, mesh.origin_in_tree), add(upper, mesh.origin_in_tree))
+        leaf, height = next_in_region(mesh.nodes, stack, height, region)
+        if leaf < 0:
+            return count + (best < np.inf)
+        first, end = run_of(leaf)
+        for k in range(first, end):
+            row = mesh.triangles[k]
+            corners = corners_of(mesh, row)
+            if is_outside(corners, lower, upper):
+                continue
+            face = triangle(corners[0], corners[1], corners[2])
+            gap, hit = gap_between(probe, face, reach + 1e-9), next_hit(hits, count)
+            if gap.distance > query.margin or not comes_first(gap.distance, body, row.id, best, hit):
+                continue
+            point = add(vec(query.position), to_world(mesh.axes, gap.point))
+            write_hit(hit, index, body, row.id, gap.distance, point, to_world(mesh.axes, gap.normal))
+            put(hit.surface, to_world(mesh.axes, triangle_surface(face, gap)))
+            if query.every:
+                count += 1
+            else:
+                best, reach = gap.distance, max(gap.distance, 0.0)

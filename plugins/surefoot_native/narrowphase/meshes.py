@@ -1,0 +1,132 @@
+"""A mesh's triangles and the tree over them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._kernels import (
+    Axes,
+    Record,
+    Table,
+    Vector,
+    add,
+    array_at,
+    cross,
+    dot,
+    entry,
+    highest,
+    inline,
+    lowest,
+    put,
+    row,
+    scale,
+    stored_axes,
+    sub,
+    to_local,
+    vec,
+)
+from surefoot_native.geometry.convex import POINT
+from surefoot_native.tree.build import ITEM, RUN_BITS, RUN_MASK, build, set_item
+from surefoot_native.tree.nodes import NODE, NOWHERE, new_nodes, outward
+
+TRIANGLE_ROW = np.dtype([("a", "u4"), ("b", "u4"), ("c", "u4"), ("id", "i4")], align=True)
+"""Triangles are kept in the order of the leaves, as indices into the vertices of the user's own mesh."""
+
+_LEAF_SIZE = 4
+_UNCHECKED = 2**31
+
+
+class MeshView(NamedTuple):
+    """A mesh as one query sees it. `origin` is the query's position in the mesh's frame."""
+
+    nodes: Table
+    triangles: Table
+    vertices: Table
+    axes: Axes
+    origin: Vector
+    origin_in_tree: Vector
+
+
+def build_mesh(
+    shape: NDArray[Any], vertices: NDArray[Any], faces: NDArray[Any]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The nodes and triangles of a mesh. Its bounds go into the one row of `shape`."""
+    items = np.empty(len(faces), ITEM)
+    items = items[: _list_triangles(shape, vertices, faces, items)]
+    spacious, used = build(items, _LEAF_SIZE)
+    nodes, triangles = new_nodes(used), np.empty(len(items), TRIANGLE_ROW)
+    nodes.view(np.uint8)[:] = spacious[:used].view(np.uint8)
+    _order_triangles(items, faces, triangles)
+    return nodes, triangles
+
+
+@entry
+def _list_triangles(shape: Table, vertices: Table, faces: Table, items: Table) -> int:
+    lower, upper = NOWHERE
+    for k in range(len(faces)):
+        for corner in range(3):
+            vertex = row(vertices, faces[k, corner])
+            lower, upper = lowest(lower, vertex), highest(upper, vertex)
+    centre = scale(add(lower, upper), 0.5)
+    put(shape[0].centre, centre)
+    put(shape[0].extent, sub(upper, centre))
+    count = 0
+    for k in range(len(faces)):
+        a, b, c = row(vertices, faces[k, 0]), row(vertices, faces[k, 1]), row(vertices, faces[k, 2])
+        ab, ac = sub(b, a), sub(c, a)
+        normal = cross(ab, ac)
+        if dot(normal, normal) > 1e-24 * max(dot(ab, ab), dot(ac, ac)) ** 2:
+            box = outward(sub(lowest(a, lowest(b, c)), centre), sub(highest(a, highest(b, c)), centre))
+            set_item(items[count], k, box)
+            count += 1
+    return count
+
+
+@entry
+def _order_triangles(items: Table, faces: Table, triangles: Table) -> None:
+    for k in range(len(items)):
+        target, face = triangles[k], items[k].id
+        target.a, target.b, target.c, target.id = faces[face, 0], faces[face, 1], faces[face, 2], face
+
+
+@inline
+def view_from(shape: Record, axes: Axes, origin: Vector) -> MeshView:
+    return MeshView(
+        array_at(shape.nodes, _UNCHECKED, NODE),
+        array_at(shape.triangles, _UNCHECKED, TRIANGLE_ROW),
+        array_at(shape.vertices, _UNCHECKED, POINT),
+        axes,
+        origin,
+        sub(origin, vec(shape.centre)),
+    )
+
+
+@inline
+def view_of(shape: Record, body: Record, position: Vector) -> MeshView:
+    axes = stored_axes(body.axes)
+    return view_from(shape, axes, to_local(axes, sub(position, vec(body.position))))
+
+
+@inline
+def run_of(leaf: int) -> tuple[int, int]:
+    """The first of a leaf's triangles, and the end of them."""
+    return leaf >> RUN_BITS, (leaf >> RUN_BITS) + (leaf & RUN_MASK)
+
+
+@inline
+def corners_of(mesh: MeshView, triangle: Record) -> Axes:
+    return (
+        sub(vec(mesh.vertices[triangle.a].at), mesh.origin),
+        sub(vec(mesh.vertices[triangle.b].at), mesh.origin),
+        sub(vec(mesh.vertices[triangle.c].at), mesh.origin),
+    )
+
+
+@inline
+def is_outside(corners: Axes, lower: Vector, upper: Vector) -> bool:
+    """Whether a triangle's bounding box misses a box."""
+    a, b, c = corners
+    beyond, before = sub(lowest(a, lowest(b, c)), upper), sub(lower, highest(a, highest(b, c)))
+    most = highest(beyond, before)
+    return (most[0] > 0.0) | (most[1] > 0.0) | (most[2] > 0.0)

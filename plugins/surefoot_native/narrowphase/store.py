@@ -1,0 +1,144 @@
+"""The shapes and bodies as kernels see them.
+
+Geometry is always done relative to the query's position, so it is as precise far from the origin as near it.
+"""
+
+import numpy as np
+
+from surefoot._kernels import (
+    ZERO,
+    Axes,
+    Record,
+    Table,
+    Vector,
+    add,
+    axes_of,
+    entry,
+    inline,
+    inner,
+    put,
+    put_axes,
+    scale,
+    stored_axes,
+    sub,
+    to_local,
+    to_world,
+    turned_extent,
+    vec,
+)
+from surefoot_native.geometry.convex import CYLINDER, HULL, ROUND, Convex
+
+MESH = 5
+"""The kind of shape that is not one of `Convex`."""
+
+SHAPE = np.dtype(
+    [
+        ("kind", "i8"),
+        ("up", "i8"),
+        ("radius", "f8"),
+        ("half", "f8", 3),  # of the core
+        ("centre", "f8", 3),  # what a hull's points and a mesh's tree are measured from
+        ("extent", "f8", 3),  # of a box about `centre` that holds the shape
+        ("hull", "i8"),  # this and the following are addresses
+        ("vertices", "i8"),
+        ("triangles", "i8"),
+        ("nodes", "i8"),
+    ],
+    align=True,
+)
+
+PLACED = np.dtype(
+    [
+        ("shape", "i8"),
+        ("position", "f8", 3),
+        ("centre", "f8", 3),
+        ("extent", "f8", 3),
+        ("axes", "f8", (3, 3)),
+    ],
+    align=True,
+)
+"""A body. `centre` and `extent` are its bounding box in the world."""
+
+
+@entry
+def place_bodies(shapes: Table, placed: Table, bodies: Table) -> int:
+    """Store the bodies that fit, and return how many rows `placed` needs."""
+    needed = 0
+    for k in range(len(bodies)):
+        body = bodies[k]
+        needed = max(needed, body.id + 1)
+        if body.id < len(placed):
+            target, shape, axes = placed[body.id], shapes[body.shape], axes_of(body.rotation)
+            target.shape = body.shape
+            put(target.position, vec(body.position))
+            put(target.centre, add(vec(body.position), to_world(axes, vec(shape.centre))))
+            put(target.extent, turned_extent(axes, vec(shape.extent)))
+            put_axes(target.axes, axes)
+    return needed
+
+
+@inner
+def convex_of(shape: Record, position: Vector, axes: Axes) -> Convex:
+    if shape.kind == HULL:
+        centre = add(position, to_world(axes, vec(shape.centre)))
+        return Convex(shape.kind, centre, axes[0], axes[1], axes[2], 0.0, shape.hull)
+    u, v, w = scale(axes[0], shape.half[0]), scale(axes[1], shape.half[1]), scale(axes[2], shape.half[2])
+    if shape.up == 2 and (shape.kind == ROUND or shape.kind == CYLINDER):
+        v, w = w, v
+    return Convex(shape.kind, position, u, v, w, shape.radius, shape.hull)
+
+
+@inline
+def query_convex(shapes: Table, query: Record) -> Convex:
+    return convex_of(shapes[query.shape], ZERO, axes_of(query.rotation))
+
+
+@inline
+def body_convex(shape: Record, body: Record, origin: Vector) -> Convex:
+    return convex_of(shape, sub(vec(body.position), origin), stored_axes(body.axes))
+
+
+@inner
+def in_frame(shape: Convex, axes: Axes) -> Convex:
+    centre, u = to_local(axes, shape.centre), to_local(axes, shape.u)
+    return Convex(
+        shape.kind, centre, u, to_local(axes, shape.v), to_local(axes, shape.w), shape.radius, shape.hull
+    )
+
+
+@inline
+def is_apart(body: Record, origin: Vector, lower: Vector, upper: Vector) -> bool:
+    """Whether a body's bounding box is clear of a box that is measured from `origin`."""
+    centre, extent = sub(vec(body.centre), origin), add(vec(body.extent), (1e-6, 1e-6, 1e-6))
+    beyond, before = sub(sub(centre, extent), upper), sub(lower, add(centre, extent))
+    return max(beyond[0], beyond[1], beyond[2], before[0], before[1], before[2]) > 0.0
+
+
+@inline
+def padded(box: tuple[Vector, Vector], margin: float) -> tuple[Vector, Vector]:
+    return sub(box[0], (margin, margin, margin)), add(box[1], (margin, margin, margin))
+
+
+@inner
+def write_hit(
+    hit: Record, query: int, body: int, triangle: int, distance: float, point: Vector, normal: Vector
+) -> None:
+    hit.query, hit.body, hit.triangle = query, body, triangle
+    hit.distance, hit.inside = distance, False
+    put(hit.point, point)
+    put(hit.normal, normal)
+    put(hit.surface, normal)
+
+
+@inline
+def next_hit(hits: Table, count: int) -> Record:
+    """The row for one more hit. Once they are all used any will do, since the call is then made again."""
+    return hits[min(count, len(hits) - 1)]
+
+
+@inline
+def comes_first(distance: float, body: int, triangle: int, best: float, hit: Record) -> bool:
+    """Whether a hit replaces `hit`, the best so far. Ties go to the earlier body, then the lower triangle."""
+    if abs(distance - best) > 1e-12:
+        return distance < best
+    return distance < np.inf and body == hit.body and triangle < hit.triangle

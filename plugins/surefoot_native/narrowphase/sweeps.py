@@ -1,0 +1,140 @@
+"""The `sweep` hook's kernel."""
+
+import numpy as np
+
+from surefoot._kernels import (
+    Axes,
+    Record,
+    Table,
+    Vector,
+    add,
+    advance,
+    cross,
+    dot,
+    entry,
+    highest,
+    inline,
+    inner,
+    length,
+    lowest,
+    on_stack,
+    scale,
+    sub,
+    to_local,
+    to_world,
+    vec,
+)
+from surefoot_native.geometry.cast import Impact, Sweep, cast, sweep_of
+from surefoot_native.geometry.convex import ROUND, bounds, triangle
+from surefoot_native.narrowphase.meshes import MeshView, corners_of, is_outside, run_of, view_of
+from surefoot_native.narrowphase.store import (
+    MESH,
+    body_convex,
+    comes_first,
+    in_frame,
+    is_apart,
+    next_hit,
+    padded,
+    query_convex,
+    write_hit,
+)
+from surefoot_native.tree.search import STACK, WAITING, next_on_path, path_of, start
+
+_PROGRESS = np.dtype([("query", "i8"), ("count", "i8"), ("best", "f8"), ("limit", "f8")], align=True)
+"""The rows written so far, and the present query's nearest hit and how far it still has to look."""
+
+
+@entry
+def find_impacts(shapes: Table, bodies: Table, queries: Table, candidates: Table, hits: Table) -> int:
+    progress = on_stack(1, _PROGRESS)[0]
+    progress.count = 0
+    for index in range(len(queries)):
+        query = queries[index]
+        probe, origin, direction = query_convex(shapes, query), vec(query.position), vec(query.direction)
+        progress.query, progress.best, progress.limit = index, np.inf, query.length
+        box = padded(bounds(probe), query.margin)
+        for k in range(query.first, query.first + query.count):
+            number = candidates[k]
+            body = bodies[number]
+            lower, upper = _swept(box, direction, 0.0, progress.limit)
+            if is_apart(body, origin, lower, upper):
+                continue
+            shape = shapes[body.shape]
+            if shape.kind == MESH:
+                mesh = view_of(shape, body, origin)
+                heading = to_local(mesh.axes, direction)
+                sweep = sweep_of(
+                    in_frame(probe, mesh.axes), heading, query.length, query.margin, query.escape
+                )
+                _through_mesh(mesh, sweep, query, number, hits, progress)
+            else:
+                sweep = sweep_of(probe, direction, query.length, query.margin, query.escape)
+                impact = cast(sweep, body_convex(shape, body, origin), progress.limit)
+                _consider(impact, query, number, -1, hits, progress)
+        progress.count += progress.best < np.inf
+    return progress.count
+
+
+@inline
+def _swept(box: tuple[Vector, Vector], direction: Vector, near: float, far: float) -> tuple[Vector, Vector]:
+    first, last = scale(direction, near), scale(direction, far)
+    return add(box[0], lowest(first, last)), add(box[1], highest(first, last))
+
+
+@inner
+def _consider(impact: Impact, query: Record, body: int, face: int, hits: Table, progress: Record) -> None:
+    hit = next_hit(hits, progress.count)
+    if not comes_first(impact.distance, body, face, progress.best, hit):
+        return
+    distance = min(max(impact.distance, 0.0), query.length)
+    write_hit(
+        hit, progress.query, body, face, distance, add(vec(query.position), impact.point), impact.normal
+    )
+    hit.inside = impact.distance < 0.0
+    if query.every:
+        progress.count += 1
+    else:
+        progress.best, progress.limit = impact.distance, distance + 1e-9
+
+
+@inline
+def _through_mesh(
+    mesh: MeshView, sweep: Sweep, query: Record, body: int, hits: Table, progress: Record
+) -> None:
+    box = padded(bounds(sweep.shape), sweep.margin + 1e-9)
+    path = path_of(add(box[0], mesh.origin_in_tree), add(box[1], mesh.origin_in_tree), sweep.direction)
+    stack = on_stack(STACK, WAITING)
+    height = start(stack)
+    while True:
+        leaf, height = next_on_path(mesh.nodes, stack, height, path, progress.limit)
+        if leaf < 0:
+            return
+        first, end = run_of(leaf)
+        for k in range(first, end):
+            row = mesh.triangles[k]
+            corners = corners_of(mesh, row)
+            if _cannot_reach(sweep, box, corners, progress.limit):
+                continue
+            impact = cast(sweep, triangle(corners[0], corners[1], corners[2]), progress.limit)
+            if impact.distance < np.inf:
+                turned = Impact(
+                    impact.distance, to_world(mesh.axes, impact.normal), to_world(mesh.axes, impact.point)
+                )
+                _consider(turned, query, body, row.id, hits, progress)
+
+
+@inline
+def _cannot_reach(sweep: Sweep, box: tuple[Vector, Vector], corners: Axes, limit: float) -> bool:
+    """A quick refusal: the shape is clear of the triangle's plane, or of its box while it is at that plane."""
+    near, far = 0.0, limit
+    if sweep.shape.kind == ROUND:
+        normal = cross(sub(corners[1], corners[0]), sub(corners[2], corners[0]))
+        reach = (sweep.shape.radius + sweep.margin + 1e-9) * length(normal) + abs(dot(sweep.shape.v, normal))
+        at_start = -dot(corners[0], normal)
+        at_end = dot(sub(advance(sweep.shape.centre, sweep.direction, limit), corners[0]), normal)
+        if min(at_start, at_end) > reach or max(at_start, at_end) < -reach:
+            return True
+        if abs(at_start) > reach:
+            near = limit * (abs(at_start) - reach) / abs(at_end - at_start)
+    lower, upper = _swept(box, sweep.direction, near, far)
+    return is_outside(corners, lower, upper)

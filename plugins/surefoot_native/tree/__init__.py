@@ -1,0 +1,1 @@
+"""The four-wide bounding volume hierarchy that both phases use."""

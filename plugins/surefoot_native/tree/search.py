@@ -1,0 +1,119 @@
+"""Walks down a tree that yield one leaf at a time. Node 0 is the root."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from surefoot._kernels import Table, Vector, inline
+from surefoot_native.tree.lanes import first_lane, lanes_in_box, lanes_on_path
+from surefoot_native.tree.nodes import round_down, round_up
+
+MAX_DEPTH = 80
+STACK = 256
+"""Three children can wait on each level."""
+
+WAITING = np.dtype([("child", "i4"), ("distance", "f4")], align=True)
+
+
+class Region(NamedTuple):
+    """A box in float32."""
+
+    lower: Any
+    upper: Any
+
+
+class Path(NamedTuple):
+    """A moving box in float32: its leading and trailing corners, and 1 / direction."""
+
+    front: Any
+    back: Any
+    pace: Any
+
+
+@inline
+def region_of(lower: Vector, upper: Vector) -> Region:
+    return Region(
+        (round_down(lower[0]), round_down(lower[1]), round_down(lower[2])),
+        (round_up(upper[0]), round_up(upper[1]), round_up(upper[2])),
+    )
+
+
+@inline
+def _along_axis(lower: float, upper: float, direction: float) -> tuple[Any, Any, Any]:
+    low, high = round_down(lower - 1e-9), round_up(upper + 1e-9)
+    # A finite pace keeps 0 * infinity out of the node test.
+    pace = np.float32(1.0 / max(abs(direction), 1e-25))
+    return (low, high, -pace) if direction < 0.0 else (high, low, pace)
+
+
+@inline
+def path_of(lower: Vector, upper: Vector, direction: Vector) -> Path:
+    x = _along_axis(lower[0], upper[0], direction[0])
+    y = _along_axis(lower[1], upper[1], direction[1])
+    z = _along_axis(lower[2], upper[2], direction[2])
+    return Path((x[0], y[0], z[0]), (x[1], y[1], z[1]), (x[2], y[2], z[2]))
+
+
+@inline
+def start(stack: Table) -> int:
+    """Put the root on an empty stack, and return the stack's height."""
+    stack[0].child = 0
+    stack[0].distance = 0.0
+    return 1
+
+
+@inline
+def next_in_region(nodes: Table, stack: Table, height: int, region: Region) -> tuple[int, int]:
+    """The next leaf that meets a region, or -1 after the last, and the stack's new height."""
+    while height > 0:
+        height -= 1
+        child = np.int64(stack[np.uint64(height)].child)
+        if child < 0:
+            return ~child, height
+        node = nodes[np.uint64(child)]
+        lanes = lanes_in_box(node, region.lower, region.upper)
+        while lanes:
+            stack[np.uint64(height)].child = node.child[first_lane(lanes)]
+            height += 1
+            lanes &= lanes - 1
+    return -1, 0
+
+
+@inline
+def next_on_path(nodes: Table, stack: Table, height: int, path: Path, limit: float) -> tuple[int, int]:
+    """The next leaf that a path meets within `limit`, near ones first, and the stack's new height."""
+    farthest = round_up(limit)
+    while height > 0:
+        height -= 1
+        waiting = stack[np.uint64(height)]
+        if waiting.distance > farthest:
+            continue
+        child = np.int64(waiting.child)
+        while child >= 0:
+            node = nodes[np.uint64(child)]
+            lanes, distances = lanes_on_path(node, path.front, path.back, path.pace, farthest)
+            if lanes == 0:
+                break
+            lane = first_lane(lanes)
+            child, nearest, floor = np.int64(node.child[lane]), distances[lane], height
+            lanes &= lanes - 1
+            while lanes:
+                lane = first_lane(lanes)
+                lanes &= lanes - 1
+                other, distance = np.int64(node.child[lane]), distances[lane]
+                if distance < nearest:
+                    child, nearest, other, distance = other, distance, child, nearest
+                _wait_in_order(stack, floor, height, other, distance)
+                height += 1
+        if child < 0:
+            return ~child, height
+    return -1, 0
+
+
+@inline
+def _wait_in_order(stack: Table, floor: int, place: int, child: int, distance: float) -> None:
+    while place > floor and stack[np.uint64(place - 1)].distance < distance:
+        stack[np.uint64(place)] = stack[np.uint64(place - 1)]
+        place -= 1
+    stack[np.uint64(place)].child = child
+    stack[np.uint64(place)].distance = distance

@@ -1,0 +1,232 @@
+"""`CharacterController` and `DiscreteCharacterController`: one character each."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
+from surefoot._character.room import has_room
+from surefoot._character.rounds.turns import discrete_round
+from surefoot._character.saved import CharacterState
+from surefoot._errors import InputError
+from surefoot._geometry import checks
+from surefoot._geometry.checks import ALL_LAYERS, VectorLike
+from surefoot._geometry.shapes import Box, Shape, as_shape
+from surefoot._geometry.vectors import Quat, Vec3
+from surefoot._queries.results import Hit
+from surefoot._world.components import CollisionComponent
+from surefoot._world.groups import Handle
+from surefoot._world.journal import NOTE
+from surefoot._world.world import World
+
+_ONLY_MEMBER = np.zeros(1, np.int64)
+_DEFAULT_BOX = Box((0.3, 0.9, 0.3))
+
+
+class CharacterController(Character, CollisionComponent):
+    """A component that walks: it falls, slides along walls, climbs steps and slopes, and passes through nothing.
+
+    Args:
+        shape: A `Capsule`, `Box`, `Cylinder` or `Sphere`. It stays upright.
+        position: The centre of the shape.
+        step_height: The tallest ledge that it walks up, in metres.
+        max_slope: The steepest ground that it walks on, in degrees.
+        snap_distance: The deepest drop that it follows without leaving the ground, in metres.
+        skin: The gap that it keeps to every surface, in metres.
+        gravity: Its downward acceleration in the air, in m/s².
+        rotation: A turn about the up axis, which matters to a box.
+        layer: The 32-bit set of layers that it is on.
+        mask: The layers that it meets.
+        user_data: Anything of yours.
+    """
+
+    def __init__(
+        self,
+        shape: Shape = DEFAULT_SHAPE,
+        *,
+        position: VectorLike = (0.0, 0.0, 0.0),
+        step_height: float = 0.35,
+        max_slope: float = 45.0,
+        snap_distance: float = 0.35,
+        skin: float = 0.01,
+        gravity: float = 9.81,
+        rotation: VectorLike | None = None,
+        layer: int = 1,
+        mask: int = ALL_LAYERS,
+        user_data: Any = None,
+    ) -> None:
+        CollisionComponent.__init__(
+            self, shape, position=position, rotation=rotation, layer=layer, mask=mask, user_data=user_data
+        )
+        self._set_up(step_height, max_slope, snap_distance, skin, gravity)
+        self._asked = np.zeros((1, 3))
+
+    def move(self, velocity: VectorLike, dt: float) -> None:
+        """Walk at `velocity`, in m/s, for `dt` seconds.
+
+        On walkable ground the horizontal speed is the one asked for. The vertical part is added to
+        `vertical_speed` for this move, and an upward one turns snapping off.
+        """
+        world = self._world or self._managed()
+        x, y, z = self._asked[0] = checks.vector("velocity", velocity)
+        if not (type(dt) is float and 0.0 <= dt <= MAX_DT):
+            dt = checks.number("dt", dt, 0, MAX_DT)
+        if (abs(x) + abs(y) + abs(z)) * dt > MAX_TRAVEL:
+            raise InputError(
+                f"velocity times dt must be under {MAX_TRAVEL:g} m, not {velocity!r} times {dt!r}"
+            )
+        self._bumps = self._run(world, dt, False)
+
+    def jump(self, speed: float) -> None:
+        """Set `vertical_speed`, grounded or not. Check `grounded` first unless you want double jumps."""
+        self._states["vertical_speed"] = checks.number("speed", speed)
+
+    def try_set_shape(self, shape: Shape) -> bool:
+        """Change shape with the feet where they are, if there is room; as for crouching and standing up."""
+        world, shape = self._managed(), self._allowed(as_shape("shape", shape))
+        position = list(self.position)
+        position[self._up] += self._half_height(shape) - self._half_height(self._shape)
+        if not has_room(world, self, shape, position):
+            return False
+        self._reshape(shape)
+        CollisionComponent._place(self, position)
+        return True
+
+    def snapshot(self) -> CharacterState:
+        """This character's state alone, to put back with `restore`, as client prediction needs."""
+        return CharacterState._of(self)
+
+    def restore(self, state: CharacterState) -> None:
+        """Put back a state that this character saved, or its twin in a manager built by the same calls."""
+        if not isinstance(state, CharacterState):
+            raise checks.refuse("state", "what a character's snapshot() returned", state)
+        state._put_into(self)
+
+    @property
+    def grounded(self) -> bool:
+        """Whether the last move ended on walkable ground, on a step's edge, or wedged between slopes."""
+        return self._states["grounded"].item()
+
+    @property
+    def ground(self) -> Handle | None:
+        """What it stands on."""
+        return self._world.find(self._states["ground_id"].item()) if self._world else None
+
+    @property
+    def ground_normal(self) -> Vec3 | None:
+        """The normal of the surface that it stands on: of the tread, when it is on a stair's edge."""
+        return Vec3(*self._states["ground_normal"][0].tolist()) if self.grounded else None
+
+    @property
+    def velocity(self) -> Vec3:
+        """What the last move achieved, in m/s, without being carried or pushed."""
+        return Vec3(*self._states["velocity"][0].tolist())
+
+    @property
+    def vertical_speed(self) -> float:
+        """The upward speed that gravity and jumps have given it, in m/s. It can be assigned."""
+        return self._states["vertical_speed"].item()
+
+    @vertical_speed.setter
+    def vertical_speed(self, speed: float) -> None:
+        self._states["vertical_speed"] = checks.number("vertical_speed", speed)
+
+    @property
+    def foot_position(self) -> Vec3:
+        """The middle of the bottom of its shape. On level ground that is `skin` above it."""
+        position = list(self.position)
+        position[self._up] -= self._half_height(self._shape)
+        return Vec3(*position)
+
+    @property
+    def crushed(self) -> bool:
+        """Whether the last move found no way out from between things that overlap it."""
+        return self._states["crushed"].item()
+
+    @property
+    def hits(self) -> list[Hit]:
+        """What stopped or deflected the last move, landing included, leaving out anything since removed."""
+        hits = []
+        for note in np.frombuffer(self._bumps, NOTE) if self._world else ():
+            if (other := self._managed().find(int(note["ids"][1]))) is not None:
+                point, normal, triangle = (
+                    Vec3(*note["point"].tolist()),
+                    Vec3(*note["normal"].tolist()),
+                    int(note["triangle"]),
+                )
+                hits.append(
+                    Hit(
+                        other,
+                        float(note["distance"]),
+                        point,
+                        normal,
+                        triangle if triangle >= 0 else None,
+                        False,
+                    )
+                )
+        return hits
+
+    def _run(self, world: World, dt: float, settling: bool) -> bytes:
+        world.sync(self)
+        bumps, crossings = world.runner.run(world, self, _ONLY_MEMBER, self._asked, dt, settling)
+        world.stale[self] = None
+        if bumps or crossings:
+            self._record(world, bumps, crossings)
+        return bumps
+
+    def _settle(self, ids: NDArray[np.int64]) -> None:
+        self._asked[0] = 0.0
+        self._run(self._managed(), 0.0, True)
+
+    def _place(self, position: VectorLike) -> None:
+        super()._place(position)
+        self._forget_motion(0)
+
+    def _joining(self, world: World) -> None:
+        _require_upright(self.rotation, world.up)
+        super()._joining(world)
+
+    def _allowed_rotation(self, rotation: Quat) -> Quat:
+        if self._world is not None:
+            _require_upright(rotation, self._up)
+        return rotation
+
+
+class DiscreteCharacterController(CharacterController):
+    """A box character that is moved by rays and overlap tests alone, for backends whose sweeps are slow.
+
+    It has the interface of `CharacterController`, which is the more exact of the two.
+
+    Args:
+        shape: A `Box`.
+        slide_push: How far, in metres, a sliding sub-step is pushed off the wall, to slide more smoothly.
+        **settings: Those of `CharacterController`.
+    """
+
+    _play_round = staticmethod(discrete_round)
+
+    def __init__(self, shape: Shape = _DEFAULT_BOX, *, slide_push: float = 0.0, **settings: Any) -> None:
+        super().__init__(shape, **settings)
+        self.slide_push = slide_push
+
+    @property
+    def slide_push(self) -> float:
+        """How far a sliding sub-step is pushed off the wall, in metres."""
+        return self._settings["slide_push"].item()
+
+    @slide_push.setter
+    def slide_push(self, metres: float) -> None:
+        self._settings["slide_push"] = checks.number("slide_push", metres, 0, 0.1)
+
+    def _allowed(self, shape: Shape) -> Shape:
+        if not isinstance(shape, Box):
+            raise checks.refuse("a discrete character's shape", "a Box", shape)
+        return shape
+
+
+def _require_upright(rotation: Quat, up: int) -> None:
+    if max(abs(rotation[0]), abs(rotation[3 - up])) > 1e-6:
+        raise checks.refuse("a character's rotation", f"a turn about the up axis, {'xyz'[up]}", rotation)

@@ -1,0 +1,170 @@
+"""`Crowd`: many characters with one shape and one set of settings, moved in one call."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
+from surefoot._character.records import STATE
+from surefoot._character.rounds.runner import BATCH
+from surefoot._character.waves import independent_waves
+from surefoot._errors import InputError
+from surefoot._geometry import checks
+from surefoot._geometry.checks import ALL_LAYERS, Floats
+from surefoot._geometry.shapes import Shape
+from surefoot._world.groups import Group, Which
+from surefoot._world.journal import NOTE
+from surefoot._world.world import World
+
+
+class Crowd(Character, Group):
+    """A group of characters. Each member takes exactly the path that a `CharacterController` would.
+
+    Args:
+        positions: (n, 3) centres.
+        shape: A `Capsule`, `Box`, `Cylinder` or `Sphere`.
+        collide_members: Whether members block one another. Otherwise they pass through.
+
+    The other arguments are those of `CharacterController`. States come out as read-only arrays.
+    """
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        shape: Shape = DEFAULT_SHAPE,
+        *,
+        step_height: float = 0.35,
+        max_slope: float = 45.0,
+        snap_distance: float = 0.35,
+        skin: float = 0.01,
+        gravity: float = 9.81,
+        collide_members: bool = False,
+        layer: int = 1,
+        mask: int = ALL_LAYERS,
+        user_data: Any = None,
+    ) -> None:
+        Group.__init__(self, shape, positions, False, layer, mask, False, user_data)
+        self._set_up(step_height, max_slope, snap_distance, skin, gravity)
+        self.collide_members = collide_members
+
+    def move(self, velocities: ArrayLike, dt: float) -> None:
+        """Walk for `dt` seconds at (n, 3) velocities in m/s, or all at one."""
+        world, dt = self._managed(), checks.number("dt", dt, 0, MAX_DT)
+        asked = np.require(checks.vectors("velocities", velocities, len(self)), requirements="W")
+        if dt * checks.MAX_COORDINATE > MAX_TRAVEL and np.abs(asked).max(initial=0) * dt > MAX_TRAVEL:
+            raise InputError(f"velocities times dt must be under {MAX_TRAVEL:g} m")
+        self._bumps = self._run(world, np.arange(len(self)), asked, dt, False)
+
+    def teleport(self, which: Which, positions: ArrayLike) -> None:
+        """Put members somewhere, unblocked, with no vertical speed and no ground."""
+        indices = self._select(which)
+        self._place(indices, checks.vectors("positions", positions, len(indices)))
+
+    def jump(self, which: Which, speed: ArrayLike) -> None:
+        """Set the vertical speed of members, grounded or not: one speed, or one for each of them."""
+        indices, speeds = self._select(which), checks.finite("speed", checks.numbers("speed", speed))
+        if speeds.shape not in ((), indices.shape):
+            raise InputError(f"speed must be one number or {len(indices)}, not of shape {speeds.shape}")
+        self._states["vertical_speed"][indices] = speeds
+
+    @property
+    def collide_members(self) -> bool:
+        """Whether members block one another."""
+        return self._collides_with_own
+
+    @collide_members.setter
+    def collide_members(self, collide: bool) -> None:
+        self._collides_with_own = checks.flag("collide_members", collide)
+
+    @property
+    def grounded(self) -> NDArray[np.bool_]:
+        """(n,) whether each stands on something."""
+        return self._column("grounded")
+
+    @property
+    def ground(self) -> NDArray[np.int64]:
+        """(n,) the id of what each stands on, or -1."""
+        ids = self._states["ground_id"]
+        return checks.frozen(np.where(ids > 0, ids, -1))
+
+    @property
+    def ground_normal(self) -> Floats:
+        """(n, 3) the normals of what they stand on, or zeros."""
+        return self._column("ground_normal")
+
+    @property
+    def velocity(self) -> Floats:
+        """(n, 3) what the last move achieved, in m/s, without being carried or pushed."""
+        return self._column("velocity")
+
+    @property
+    def vertical_speed(self) -> Floats:
+        """(n,) the upward speeds that gravity and jumps have given them. `jump` sets them."""
+        return self._column("vertical_speed")
+
+    @property
+    def foot_position(self) -> Floats:
+        """(n, 3) the middles of the bottoms of their shapes."""
+        feet = self.positions.copy()
+        feet[:, self._up] -= self._half_height(self._shape)
+        return checks.frozen(feet)
+
+    @property
+    def crushed(self) -> NDArray[np.bool_]:
+        """(n,) whether each found no way out from between things that overlap it."""
+        return self._column("crushed")
+
+    @property
+    def hits(self) -> NDArray[np.int64]:
+        """(k, 2) the id of a member, and of what stopped or deflected its last move."""
+        return checks.frozen(np.unique(np.frombuffer(self._bumps, NOTE)["ids"], axis=0))
+
+    def _column(self, name: str) -> NDArray[Any]:
+        return checks.frozen(self._states[name].copy())
+
+    def _run(
+        self, world: World, members: NDArray[np.int64], velocities: Floats, dt: float, settling: bool
+    ) -> bytes:
+        if len(members) == 0:
+            return b""
+        if not self._collides_with_own:
+            # In the broadphase, members would find one another: n² candidates where they crowd together.
+            world.sync(self)
+            if not settling:
+                world.unlist(self._slots)
+            return self._run_together(world, members, velocities, dt, settling)
+        world.sync()
+        bumps = []
+        for wave in independent_waves(world, self, members, velocities, dt):
+            bumps.append(self._run_together(world, wave, velocities, dt, settling))
+            world.publish(self._slots[wave])
+        return b"".join(bumps)
+
+    def _run_together(
+        self, world: World, members: NDArray[np.int64], velocities: Floats, dt: float, settling: bool
+    ) -> bytes:
+        def run(first: int, end: int) -> tuple[bytes, bytes]:
+            return world.runner.run(world, self, members[first:end], velocities, dt, settling)
+
+        self._touch()
+        bumps, crossings = map(b"".join, zip(*world.workers.map(run, len(members), BATCH), strict=True))
+        self._record(world, bumps, crossings)
+        return bumps
+
+    def _settle(self, ids: NDArray[np.int64]) -> None:
+        self._run(self._managed(), self._ids.searchsorted(ids), np.zeros((len(self), 3)), 0.0, True)
+
+    def _place(self, indices: Any, positions: Floats) -> None:
+        super()._place(indices, positions)
+        self._forget_motion(indices)
+
+    def _append(self, rows: NDArray[Any]) -> None:
+        super()._append(rows)
+        self._states = np.concatenate([self._states, np.zeros(len(rows), STATE)], dtype=STATE)
+
+    def _keep(self, staying: NDArray[np.bool_]) -> None:
+        super()._keep(staying)
+        self._states = self._states[staying]

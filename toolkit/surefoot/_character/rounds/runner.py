@@ -1,0 +1,106 @@
+"""The loop between kernels and hooks. All the Python of a move is here, so it is kept short."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._character.rounds.begin import begin
+from surefoot._character.rounds.finish import ask_crossings, note_crossings
+from surefoot._character.rounds.job import Job
+from surefoot._character.rounds.turns import HOOKS
+from surefoot._character.rules.ledges import BLADE_RADIUS
+from surefoot._character.rules.measures import TREAD
+from surefoot._geometry.checks import Floats
+from surefoot._geometry.shapes import Capsule
+from surefoot._world.journal import NOTE
+from surefoot._world.world import World
+from surefoot.backend import HIT, Capability
+
+if TYPE_CHECKING:
+    from surefoot._character.character import Character
+
+BATCH = 1024
+"""Moves are made this many at a time, so that their records stay in the processor's cache."""
+
+_NO_HITS = np.zeros(0, HIT)
+
+
+class Runner:
+    def __init__(self, world: World) -> None:
+        self._constants = {
+            "up": world.up,
+            "blade": world.shapes.acquire(Capsule(BLADE_RADIUS, TREAD)),
+            "tolerance": world.host.tolerance,
+            "knows_surfaces": Capability.SURFACE_NORMALS in world.host.capabilities,
+        }
+        self._local = threading.local()
+
+    def prepare(
+        self,
+        world: World,
+        who: Character,
+        members: NDArray[np.int64],
+        velocities: Floats,
+        dt: float,
+        settling: bool,
+    ) -> tuple[Job, Floats]:
+        """Begin the moves. Returns the boxes that they cannot leave."""
+        count = len(members)
+        job = getattr(self._local, "job", None)
+        if job is None or job.capacity < count:
+            job = self._local.job = Job(min(2 * count, BATCH), self._constants)
+        boxes = job.boxes[:count]
+        begin(
+            job.address, world.bodies.rows, world.shapes.bounds, who._states, who._settings_address, who._slots,
+            members, velocities, dt, who._collides_with_own, settling, boxes,
+        )  # fmt: skip
+        return job, boxes
+
+    def run(
+        self,
+        world: World,
+        who: Character,
+        members: NDArray[np.int64],
+        velocities: Floats,
+        dt: float,
+        settling: bool,
+    ) -> tuple[bytes, bytes]:
+        """Move at most `BATCH` members. Returns the notes of what they bumped and what they crossed."""
+        job, boxes = self.prepare(world, who, members, velocities, dt, settling)
+        host, play_round, address = world.host, who._play_round, job.address
+        found = host.find_in_boxes(boxes)
+        if len(found) > len(job.candidates):
+            job.make_room(len(found))
+        candidates = job.candidates
+        contacts, sweeps, rays, bumps, segments = play_round(address, found, _NO_HITS, _NO_HITS, _NO_HITS)
+        while contacts or sweeps or rays:
+            if contacts < 0:
+                raise host.malformed(HOOKS[~contacts])
+            contacts, sweeps, rays, bumps, segments = play_round(
+                address,
+                found,
+                host.contacts(job.contact_queries[:contacts], candidates) if contacts else _NO_HITS,
+                host.sweep(job.sweep_queries[:sweeps], candidates) if sweeps else _NO_HITS,
+                host.raycast(job.rays[:rays], candidates) if rays else _NO_HITS,
+            )
+        return (
+            job.bumps[: bumps * NOTE.itemsize].tobytes() if bumps else b"",
+            _crossings(world, job, segments) if segments else b"",
+        )
+
+
+def _crossings(world: World, job: Job, segments: int) -> bytes:
+    queries, movers = world.queries(segments), world.candidates(segments)
+    hits: Any = world.checked_hits(
+        "sweep", queries[: ask_crossings(job.address, queries, movers)], job.candidates
+    )
+    if len(hits) == 0:
+        return b""
+    rows, notes = world.bodies.rows, np.zeros(len(hits), NOTE)
+    order = np.lexsort((rows["id"][hits["body"]], hits["distance"].round(6), hits["query"]))
+    note_crossings(rows, movers, hits, order, notes)
+    return notes.tobytes()

@@ -1,0 +1,228 @@
+"""The classic method for a box character. It asks only for rays and overlaps, and never sweeps.
+
+A move is cut into sub-steps of at most half the box. Each tries these positions in turn, and takes the first
+at which the box is free:
+
+1. The wanted position, settled on the ground.
+2. The motion along what was in the way there, settled.
+3. The wanted position as it is.
+
+If none is free the character stays, and counts as grounded.
+"""
+
+import numpy as np
+
+from surefoot._character.rules.air import take_off
+from surefoot._character.rules.measures import (
+    UP,
+    at_height,
+    feet,
+    flat,
+    flat_length,
+    is_walkable,
+    plane_height,
+    radius,
+)
+from surefoot._character.rules.questions import DONE, START, ask_contacts, ask_ray, is_waiting
+from surefoot._character.rules.shoves import shortest_push
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    Table,
+    Vector,
+    add,
+    advance,
+    cross,
+    dot,
+    inline,
+    inner,
+    length,
+    put,
+    row,
+    scale,
+    sub,
+    unit,
+    vec,
+)
+
+_NEXT, _RAYS_CAST, _TESTED, _CHECKED = range(DONE + 1, DONE + 5)
+_WANTED, _SLID, _UNSETTLED, _UPRIGHT = range(4)
+"""The tries, of which `m.attempt` holds the present one. The last lets a blocked character still fall."""
+
+_MOST_SUB_STEPS = 4096
+_PUSHES = 4
+
+
+@inline
+def follow_discrete_rules(m: Record, touches: Table) -> None:
+    while m.step != DONE and not is_waiting(m):
+        if m.step == START:
+            _start(m)
+        elif m.step == _CHECKED:
+            _checked(m, touches)
+        elif m.step == _NEXT:
+            _next_sub_step(m)
+        elif m.step == _RAYS_CAST:
+            _settle(m)
+        else:
+            _tested(m, touches)
+
+
+@inner
+def _test(m: Record, position: Vector, then: int) -> None:
+    ask_contacts(m, position)
+    m.contacts_margin, m.step = 0.0, then
+
+
+@inline
+def _is_free(m: Record) -> bool:
+    return m.nearest >= -m.hair
+
+
+@inline
+def _longest(m: Record) -> float:
+    return min(radius(m), m.half[1])
+
+
+@inner
+def _start(m: Record) -> None:
+    """Follow the ground in sub-steps too, then make sure of being free before setting off."""
+    size = length(vec(m.carry))
+    part = scale(vec(m.carry), min(1.0, _longest(m) / size)) if size > 0.0 else ZERO
+    put(m.carry, sub(vec(m.carry), part) if size > _longest(m) else ZERO)
+    m.rounds = 0
+    _shove(m, part)
+
+
+@inner
+def _shove(m: Record, offset: Vector) -> None:
+    put(m.position, add(vec(m.position), offset))
+    put(m.shoved, add(vec(m.shoved), offset))
+    _test(m, vec(m.position), _CHECKED)
+
+
+@inner
+def _checked(m: Record, touches: Table) -> None:
+    if not _is_free(m):
+        push, possible = shortest_push(m, touches, 0.0)
+        m.crushed, m.pushes = not possible or m.pushes == _PUSHES, m.pushes + 1
+        put(m.carry, ZERO)
+        if not m.crushed:
+            _shove(m, scale(push, min(1.0, _longest(m) / length(push))))
+            return
+        # It stays where it was, so that it is never squeezed through what is behind it.
+        put(m.position, vec(m.start))
+        put(m.shoved, ZERO)
+        m.step = DONE
+    elif length(vec(m.carry)) > 0.0:
+        m.step = START
+    else:
+        if not m.grounded or (m.dt > 0.0 and (m.vertical_speed > 0.0 or m.rise > 0.0)):
+            take_off(m)
+        m.step = _NEXT
+
+
+@inner
+def _next_sub_step(m: Record) -> None:
+    if m.time_left <= 0.0 or m.strides == _MOST_SUB_STEPS:
+        m.step = DONE
+        return
+    velocity = at_height(vec(m.wish), 0.0 if m.grounded else m.vertical)
+    m.duration = min(m.time_left, _longest(m) / length(velocity))
+    put(m.sub_step, scale(velocity, m.duration))
+    m.strides, m.rounds, m.is_sure = m.strides + 1, 0, True
+    _try(m, _WANTED, vec(m.sub_step))
+
+
+@inner
+def _try(m: Record, attempt: int, motion: Vector) -> None:
+    """Cast four rays down the box's vertical edges, from as high as the feet may rise to just below them."""
+    target = add(vec(m.position), motion)
+    m.attempt, m.standing_ray = attempt, -1
+    put(m.trial, target)
+    if attempt == _UNSETTLED or motion[1] > 0.0:
+        _test(m, target, _TESTED)
+        return
+    highest = (
+        feet(m)
+        + m.half[1]
+        + min(m.half[1], max(m.step_height + flat_length(motion) * m.grade - m.half[1], 0.0))
+    )
+    lowest = feet(m) + motion[1] - (m.snap_distance if m.grounded else 0.0) - m.hair
+    for k in range(4):
+        corner = advance(
+            advance(target, row(m.edges, 0), 1.0 - 2.0 * (k & 1)), row(m.edges, 1), 1.0 - (k & 2)
+        )
+        ask_ray(m, at_height(corner, highest), lowest - highest)
+    m.step = _RAYS_CAST
+
+
+@inner
+def _settle(m: Record) -> None:
+    """Stand on the highest hit that is neither too steep nor too tall a step. With none, it is airborne."""
+    height = -np.inf
+    for k in range(4):
+        point, normal = row(m.ray_point, k), row(m.ray_normal, k)
+        if (
+            m.ray_body[k] >= 0
+            and is_walkable(m, normal)
+            and point[1] > height
+            and _within_reach(m, point, normal)
+        ):
+            height, m.standing_ray = point[1], k
+    if m.standing_ray >= 0:
+        m.trial[1] = height + m.half[1] + m.skin
+    _test(m, vec(m.trial), _TESTED)
+
+
+@inline
+def _within_reach(m: Record, point: Vector, normal: Vector) -> bool:
+    """The rise is a step, less what the slope behind or the slope ahead explains."""
+    ahead = flat(sub(vec(m.trial), vec(m.position)))
+    before = sub(at_height(point, feet(m)), ahead)
+    behind = plane_height(before, vec(m.ground_normal), point) if m.grounded else feet(m)
+    rise = min(point[1] - max(behind, feet(m)), plane_height(point, normal, before) - feet(m))
+    return rise <= (m.step_height if m.grounded else m.skin) + m.hair
+
+
+@inner
+def _tested(m: Record, touches: Table) -> None:
+    if _is_free(m):
+        _go(m, touches)
+        return
+    away, motion = ZERO, vec(m.sub_step)
+    for k in range(m.touch_count):
+        away = add(away, vec(touches[k].normal))
+        touches[k].bumped = m.attempt == _WANTED
+    if m.attempt == _WANTED:
+        if motion[1] > 0.0 and unit(away)[1] < -0.5:
+            m.vertical, m.vertical_speed, m.sub_step[1] = 0.0, min(m.vertical_speed, 0.0), 0.0
+        tangent = unit(cross(away, UP))
+        slid = scale(tangent, dot(motion, tangent)) if flat_length(away) > 1e-6 else flat(motion)
+        _try(m, _SLID, at_height(advance(slid, unit(flat(away)), m.slide_push), m.sub_step[1]))
+    elif m.attempt == _SLID:
+        _try(m, _UNSETTLED, motion)
+    elif m.attempt == _UNSETTLED and motion[1] != 0.0 and flat_length(motion) > 0.0:
+        _try(m, _UPRIGHT, (0.0, motion[1], 0.0))
+    else:
+        if not m.grounded and m.touch_count > 0:
+            m.ground = touches[0].body
+            put(m.ground_normal, UP)
+        m.grounded, m.vertical_speed, m.step = True, 0.0, DONE
+
+
+@inline
+def _go(m: Record, touches: Table) -> None:
+    put(m.position, vec(m.trial))
+    m.time_left, m.step = m.time_left - m.duration, _NEXT
+    if m.standing_ray >= 0:
+        if not m.grounded and not m.was_grounded:
+            landing, m.touch_count = touches[0], 1
+            landing.body, landing.triangle, landing.bumped = m.ray_body[m.standing_ray], -1, True
+            put(landing.point, row(m.ray_point, m.standing_ray))
+            put(landing.normal, row(m.ray_normal, m.standing_ray))
+        m.grounded, m.vertical_speed, m.ground = True, 0.0, m.ray_body[m.standing_ray]
+        put(m.ground_point, row(m.ray_point, m.standing_ray))
+        put(m.ground_normal, row(m.ray_normal, m.standing_ray))
+    elif m.grounded:
+        take_off(m)

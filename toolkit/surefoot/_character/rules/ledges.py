@@ -1,0 +1,130 @@
+"""Is it a step or a wall? Measured on the level itself, so no speed, rate or shape changes the answer.
+
+A thin blade, one tread long, is lowered just beyond the contact. It finds the top however thin that is, and
+starts inside anything too tall. Three rays find the surface at the edge, the ground at its foot, and the
+ceiling over it.
+"""
+
+import numpy as np
+
+from surefoot._character.records import GROUND, STEP, UNKNOWN, WALL
+from surefoot._character.rules.measures import (
+    TREAD,
+    at_height,
+    flat,
+    flat_length,
+    ground_height,
+    is_walkable,
+    plane_height,
+    radius,
+    slack,
+)
+from surefoot._character.rules.questions import PROBED, WALK, ask_ray
+from surefoot._kernels import Record, Table, Vector, advance, dot, inline, inner, put, row, scale, unit, vec
+
+BLADE_RADIUS = 5e-4
+_PAST = 2e-3
+"""How far beyond an edge its surface is looked for, and how far before it the blade starts."""
+
+_LIP, _FOOT, _HEADROOM = range(3)
+_MOST_PROBES = 5
+
+
+@inner
+def first_impression(m: Record, touch: Record) -> int:
+    """The role of a touch where it is plain without a probe."""
+    normal, point = vec(touch.normal), vec(touch.point)
+    if m.refusals > 1 or (m.refusals == 1 and dot(normal, vec(m.refused)) > 0.98):
+        return GROUND if is_walkable(m, normal) and m.refusals > 1 else WALL
+    if is_walkable(m, normal):
+        is_face = dot(normal, vec(touch.surface)) > 1.0 - 1e-9 or flat_length(normal) < 1e-6
+        return GROUND if is_face or point[1] - ground_height(m, point) <= m.step_height + m.hair else UNKNOWN
+    return WALL if normal[1] < -0.5 or point[1] > _highest_step(m, point) else UNKNOWN
+
+
+@inline
+def _highest_step(m: Record, where: Vector) -> float:
+    """Nothing above this can be a step, nor the tread beyond one."""
+    return max(ground_height(m, where), m.ground_point[1]) + m.step_height + TREAD * m.grade + 0.01
+
+
+@inner
+def probe(m: Record, touch: Record, start: Vector) -> None:
+    inward = scale(unit(flat(vec(touch.normal))), -1.0)
+    highest, head = _highest_step(m, vec(touch.point)), m.position[1] + m.half[1]
+    # Start under any ceiling that the character itself is under.
+    height = min(highest, max(head, highest - TREAD * m.grade - 0.005))
+    above = at_height(start, height)
+    put(m.probe_from, start)
+    put(m.blade_direction, inward)
+    put(m.sweep_from, advance(above, inward, TREAD / 2 - _PAST))
+    put(m.motion, (0.0, min(start[1] - height, 0.0) - 0.02, 0.0))
+    m.asks_sweep, m.sweeps_blade, m.escapes, m.skips_ground, m.sweep_margin = True, True, False, False, 0.0
+    ask_ray(m, advance(above, inward, _PAST), m.motion[1])
+    below = max(m.step_height, m.snap_distance) + TREAD * m.grade
+    ask_ray(
+        m,
+        advance(at_height(vec(touch.point), height), inward, -min(TREAD, radius(m))),
+        touch.point[1] - height - below - 0.02,
+    )
+    ask_ray(m, advance(above, inward, _PAST), 2.0 * (m.half[1] + m.skin))
+    m.step = PROBED
+
+
+@inner
+def probed(m: Record, touches: Table) -> None:
+    touch, start, highest = touches[m.probed], vec(m.probe_from), vec(m.hit_point)
+    lip, surface = row(m.ray_point, _LIP), row(m.ray_normal, _LIP)
+    has_lip = (
+        m.ray_body[_LIP] >= 0 and is_walkable(m, surface) and lip[1] >= start[1] - _PAST * m.grade - m.hair
+    )
+    touch.role, m.step = WALL, WALK
+    if (
+        m.probes == 0
+        and has_lip
+        and is_walkable(m, vec(touch.normal))
+        and dot(surface, vec(touch.normal)) > 0.9995
+    ):
+        touch.role = GROUND  # a slope, not an edge
+        return
+    if m.inside or not m.blocked:
+        return
+    edge, foot = vec(touch.point), _height_at_foot(m, vec(touch.point))
+    # Over a gap or a ditch, a step is measured from where the character stands.
+    limit = max(foot, min(ground_height(m, edge), m.ground_point[1])) + m.step_height + m.hair
+    if has_lip and highest[1] <= plane_height(lip, surface, highest) + _PAST:
+        top = plane_height(lip, surface, start)
+    elif highest[1] <= start[1] + m.hair and is_walkable(m, vec(m.hit_normal)):
+        top, surface = highest[1], vec(m.hit_normal)
+    else:
+        # It goes on rising, as a bevel or a leaning riser does: see whether it levels off in time.
+        m.probes += 1
+        if start[1] + m.hair < highest[1] <= limit and m.probes < _MOST_PROBES:
+            probe(m, touch, highest)
+        return
+    if top <= limit and _has_headroom(m, top) and not _lets_go(m, touch, top, foot):
+        touch.role, touch.top = GROUND if is_walkable(m, vec(touch.normal)) else STEP, max(top, highest[1])
+        put(touch.surface, surface)
+
+
+@inline
+def _height_at_foot(m: Record, edge: Vector) -> float:
+    """The height that the ground in front of a step has at its riser."""
+    if m.ray_body[_FOOT] < 0 or not is_walkable(m, row(m.ray_normal, _FOOT)):
+        return -np.inf
+    return plane_height(row(m.ray_point, _FOOT), row(m.ray_normal, _FOOT), edge)
+
+
+@inline
+def _has_headroom(m: Record, top: float) -> bool:
+    return m.ray_body[_HEADROOM] < 0 or m.ray_point[_HEADROOM, 1] - top >= 2.0 * (m.half[1] + m.skin) - slack(
+        m
+    )
+
+
+@inline
+def _lets_go(m: Record, touch: Record, top: float, foot: float) -> bool:
+    """Round feet roll down a stair's edge, but do not cling to a cliff's."""
+    normal = vec(touch.normal)
+    leaving = dot(vec(m.wish), normal) >= 0.0 and not is_walkable(m, normal)
+    return leaving and top - foot > max(m.step_height, m.snap_distance) + m.hair

@@ -1,0 +1,64 @@
+"""A stride: one straight part of a move, checked by a sweep."""
+
+from surefoot._character.rules.measures import NEGLIGIBLE, STRIDES, flat_length, nudge, radius
+from surefoot._character.rules.questions import (
+    FINISH,
+    LOOKED,
+    STRODE,
+    ask_sweep_and_contacts,
+    follow_sweep,
+    look,
+)
+from surefoot._kernels import Record, Vector, add, inline, inner, length, put, vec
+
+_MOST_STRIDES = 3 * STRIDES
+_MOST_STALLS = 3
+_MOST_CORRECTIONS = 3
+
+
+@inline
+def walking_duration(m: Record) -> float:
+    """How much of the time left the next stride on the ground may take."""
+    speed = flat_length(vec(m.wish))
+    longest = max(radius(m) * 2 / 3, 0.1, speed * m.dt / STRIDES)
+    return m.time_left if speed * m.time_left <= longest * 1.001 else longest / speed
+
+
+@inner
+def stride(m: Record, motion: Vector, duration: float) -> None:
+    """Go by `motion`, which takes `duration`. With no time left it only restores the skin."""
+    size = length(motion)
+    m.drops, m.hopping = 0, False
+    if size <= NEGLIGIBLE or (duration == 0.0 and size <= nudge(m)):
+        if size > 1e-12:
+            put(m.position, add(vec(m.position), motion))
+        m.step = FINISH
+    elif duration == 0.0 and m.corrections == _MOST_CORRECTIONS:
+        m.step = FINISH
+    else:
+        m.corrections += duration == 0.0
+        m.duration, m.is_sure = duration, True
+        ask_sweep_and_contacts(m, motion, STRODE)
+
+
+@inner
+def spend_stride(m: Record) -> None:
+    """Go as far as the sweep got, and use up that share of the stride's time."""
+    follow_sweep(m)
+    m.has_moved = True
+    m.time_left = max(m.time_left - m.duration * m.fraction, 0.0)
+    m.strides += 1
+    m.stalls = m.stalls + 1 if m.blocked and m.fraction * length(vec(m.motion)) <= m.hair else 0
+    if m.strides >= _MOST_STRIDES or m.stalls >= _MOST_STALLS:
+        m.time_left = 0.0
+
+
+@inner
+def strode(m: Record) -> None:
+    if m.inside and not m.escapes:
+        look(m)  # it set off without looking, but something has moved into it
+        return
+    spend_stride(m)
+    m.step = LOOKED
+    if m.blocked:
+        look(m)

@@ -1,0 +1,44 @@
+"""Boil a backend's contacts down to the few that matter."""
+
+from surefoot._kernels import Record, Table, dot, inline, inner, sub, vec
+
+
+@inner
+def add_touch(m: Record, touches: Table, new: Record) -> None:
+    """Keep a contact unless a nearer one hides it, and drop those that it hides.
+
+    A contact is hidden when its point lies on or behind the plane of a nearer one. That is how the edges
+    between the triangles of a floor, or between two flush boxes, stop being obstacles.
+    """
+    m.nearest = min(m.nearest, new.gap + m.skin)
+    for k in range(m.touch_count):
+        if touches[k].gap <= new.gap and _hides(m, touches[k], new):
+            _share_surface(m, touches[k], new)
+            return
+    count, farthest = 0, 0
+    for k in range(m.touch_count):
+        if new.gap < touches[k].gap and _hides(m, new, touches[k]):
+            _share_surface(m, new, touches[k])
+            continue
+        touches[count] = touches[k]
+        farthest = count if touches[count].gap > touches[farthest].gap else farthest
+        count += 1
+    if count < len(touches):
+        touches[count] = new
+        count += 1
+    elif new.gap < touches[farthest].gap:
+        touches[farthest] = new
+    m.touch_count = count
+
+
+@inline
+def _hides(m: Record, near: Record, far: Record) -> bool:
+    return dot(sub(vec(far.point), vec(near.point)), vec(near.normal)) <= m.tolerance + 1e-9
+
+
+@inline
+def _share_surface(m: Record, kept: Record, dropped: Record) -> None:
+    """A tread and its riser both report their common edge. The tread's is the surface to stand on."""
+    same = dropped.gap - kept.gap <= 1e-9 and dot(vec(kept.normal), vec(dropped.normal)) > 1.0 - 1e-9
+    if same and dropped.surface[1] > kept.surface[1]:
+        kept.surface[0], kept.surface[1], kept.surface[2] = vec(dropped.surface)

@@ -1,0 +1,58 @@
+"""One character's saved state."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from surefoot._character.records import STATE
+from surefoot._world import stored
+
+STATE_FIELDS = tuple(name for name in STATE.names or () if name != "ground_slot")
+"""A slot means nothing in another manager, or after a removal. It is found again from the ground's id."""
+
+
+class CharacterState:
+    """A character's pose, shape and motion, from `CharacterController.snapshot`. It can be pickled."""
+
+    _data: dict[str, Any]
+
+    @property
+    def version(self) -> int:
+        """The version of the format that it is pickled in."""
+        return self._data["version"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CharacterState, (), self._data
+
+    def __setstate__(self, data: dict[str, Any]) -> None:
+        self._data = stored.require_version(data)
+
+    @classmethod
+    def _of(cls, character: Any) -> CharacterState:
+        state = cls()
+        state._data = {
+            "version": stored.FORMAT_VERSION,
+            "position": tuple(character.position),
+            "rotation": tuple(character.rotation),
+            "shape": stored.to_sizes(character.shape),
+            "state": stored.to_columns(character._states, STATE_FIELDS),
+        }
+        return state
+
+    def _put_into(self, character: Any) -> None:
+        world, data = character._managed(), self._data
+        shape = character._allowed(stored.from_sizes(data["shape"]))
+        character.rotation = data["rotation"]
+        if shape != character.shape:
+            character.shape = shape
+        character.position = data["position"]
+        state = character._states = stored.from_columns(data["state"], STATE)
+        ground = world.find(int(state["ground_id"][0]))
+        state["ground_slot"] = 0 if ground is None else ground._slot
+        character._bodies.rows["ground"][character._slot] = np.int64(state["ground_id"][0])
+        character._bumps = b""
+
+
+CharacterState.__module__ = "surefoot"  # pickles name the class, so they must not name a private module

@@ -1,0 +1,64 @@
+"""Compile a kernel's inner steps once, with the kernel.
+
+Numba optimises each function together with all that it calls, and makes machine code of it, even if only
+other compiled functions call it. A step five calls deep is then done six times. Here an inner step stays
+plain LLVM code until an entry point links it in, which halves the first run. This reaches into Numba, so
+`options` falls back on the usual way when what it relies on is not there.
+"""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+_RELIED_ON = (
+    "finalize",
+    "add_linking_library",
+    "_finalize_final_module",
+    "_get_module_for_linking",
+    "_optimize_functions",
+)
+IS_AVAILABLE = all(hasattr(JITCodeLibrary, name) for name in _RELIED_ON)
+
+
+class _EntryLibrary(JITCodeLibrary):
+    def add_linking_library(self, library: Any) -> None:
+        for needed in (library, *getattr(library, "callees", ())):
+            super().add_linking_library(needed)
+
+
+class _StepLibrary(_EntryLibrary):
+    callees: tuple[Any, ...] = ()
+    _final_module: Any
+
+    def finalize(self) -> None:
+        self.callees = tuple(dict.fromkeys(self._linking_libraries))
+        self._code = self._final_module
+        for function in self._code.functions:
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = "linkonce_odr"
+        # Numba goes on to store the function's environment in a global, so that much has to be real.
+        environments = [
+            str(variable) for variable in self._code.global_variables if "NumbaEnv" in variable.name
+        ]
+        self._final_module = llvm.parse_assembly("\n".join(environments))
+        self._final_module.triple, self._final_module.data_layout = self._code.triple, self._code.data_layout
+        self._finalize_final_module()
+
+    def _get_module_for_linking(self) -> Any:
+        self._ensure_finalized()
+        return self._code
+
+
+class EntryCompiler(Compiler):
+    library_class: Any = _EntryLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class StepCompiler(EntryCompiler):
+    library_class = _StepLibrary

@@ -1,0 +1,54 @@
+"""The decorators that compile a function, and the Numba options behind them.
+
+No `fastmath`, which changes results, and no `prange`, whose thread layers break under `fork`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.core import types
+
+from surefoot._kernels.cache import enable_cache
+from surefoot._kernels.linking import IS_AVAILABLE, EntryCompiler, StepCompiler
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without Numba's runtime a kernel counts no references, and one that would allocate fails to compile.
+_SHARED = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_ENTRY = _SHARED | ({"pipeline_class": EntryCompiler} if IS_AVAILABLE else {})
+_STEP = _SHARED | ({"pipeline_class": StepCompiler} if IS_AVAILABLE else {})
+
+
+def entry(function: Function) -> Function:
+    """A kernel that Python calls. It is cached on disk and releases the GIL."""
+    kernel = numba.njit(nogil=True, **_ENTRY)(function)
+    enable_cache(kernel)
+    return kernel
+
+
+def inner(function: Function) -> Function:
+    """A step that only other kernels call."""
+    return _callable_from_kernels(function, forceinline=False)
+
+
+def inline(function: Function) -> Function:
+    """A small helper that melts into its caller."""
+    return _callable_from_kernels(function, forceinline=True)
+
+
+def view(function: Function) -> Function:
+    """A helper that returns an `array_at`. Numba allows that only if it is pasted in before typing."""
+    return numba.njit(inline="always", **_SHARED)(function)
+
+
+def _callable_from_kernels(function: Function, forceinline: bool) -> Function:
+    kernel = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_STEP)(function)
+    resolve = kernel.get_call_template
+    # Numba would compile the function again for each constant and each width of integer that it is given.
+    kernel.get_call_template = lambda arguments, keywords: resolve(tuple(map(_widened, arguments)), keywords)
+    return kernel
+
+
+def _widened(argument: Any) -> Any:
+    return types.int64 if isinstance(argument, types.Integer) else types.unliteral(argument)

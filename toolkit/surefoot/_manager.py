@@ -1,0 +1,172 @@
+"""`CollisionManager`: the world that components live in."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self, TypeVar
+
+from numpy.typing import ArrayLike
+
+from surefoot._errors import InputError
+from surefoot._geometry import checks
+from surefoot._geometry.checks import ALL_LAYERS
+from surefoot._geometry.shapes import Shape
+from surefoot._plugins.host import Host
+from surefoot._plugins.selection import select
+from surefoot._queries.methods import QueryMethods
+from surefoot._world import events, motion, snapshots
+from surefoot._world.collider import Collider
+from surefoot._world.components import CollisionComponent
+from surefoot._world.delegates import raise_first
+from surefoot._world.events import FrameEvents
+from surefoot._world.groups import Group, Handle, Member
+from surefoot._world.snapshots import Snapshot
+from surefoot._world.world import World
+from surefoot.backend import Backend
+
+Added = TypeVar("Added", bound=CollisionComponent | Group)
+
+
+class CollisionManager(QueryMethods):
+    """Holds components, answers queries about them, and raises their events. Use one from one thread at a time.
+
+    Args:
+        backend: A backend's name or descriptor. With none, the environment or a config file chooses.
+        broadphase: Another backend for the broadphase alone.
+        narrowphase: Another backend for the narrowphase alone.
+        plugins: Objects with hook wrappers, such as a `surefoot.Profiler`.
+        up: The up axis, `"y"` or `"z"`.
+        threads: How many threads a large batch may use. With none, one for each core, up to 8.
+    """
+
+    _shared: ClassVar[CollisionManager | None] = None
+    _sharing: ClassVar[threading.Lock] = threading.Lock()
+
+    def __init__(
+        self,
+        backend: str | Backend | None = None,
+        *,
+        broadphase: str | Backend | None = None,
+        narrowphase: str | Backend | None = None,
+        plugins: Iterable[object] = (),
+        up: str = "y",
+        threads: int | None = None,
+    ) -> None:
+        axis = checks.up_axis("up", up)
+        count = None if threads is None else checks.whole("threads", threads, 1, 1024)
+        if isinstance(plugins, str) or not isinstance(plugins, Iterable):
+            raise checks.refuse("plugins", "a list of objects with hooks", plugins)
+        self._world = World(Host(select(backend, broadphase, narrowphase), plugins), axis, count)
+        self._updating = False
+
+    @classmethod
+    def instance(cls) -> CollisionManager:
+        """The process's shared manager, made on first use and again after it is closed."""
+        with cls._sharing:
+            if CollisionManager._shared is None or CollisionManager._shared._world.closed:
+                CollisionManager._shared = CollisionManager()
+            return CollisionManager._shared
+
+    @property
+    def backend_name(self) -> str:
+        """Such as `"native"`, or `"grid+native"` for a broadphase and a narrowphase from two backends."""
+        return self._world.host.name
+
+    @property
+    def up(self) -> str:
+        """The up axis, `"y"` or `"z"`."""
+        return "xyz"[self._world.up]
+
+    def add(self, component: Added) -> Added:
+        """Add a component, a character or a crowd, and return it."""
+        world = self._world.require_open()
+        if not isinstance(component, Collider):
+            raise checks.refuse("component", "a CollisionComponent, a character or a crowd", component)
+        if component._world is not None:
+            raise InputError(
+                f"component is already in {'this' if component._world is world else 'another'} manager"
+            )
+        component._joining(world)
+        world.attach(component)
+        return component
+
+    def add_many(
+        self,
+        shape: Shape,
+        positions: ArrayLike,
+        *,
+        trigger: bool = False,
+        layer: int = 1,
+        mask: int = ALL_LAYERS,
+        one_way: bool = False,
+        user_data: Any = None,
+    ) -> Group:
+        """Add one shape at each of (n, 3) positions, with no Python object for each."""
+        return self.add(Group(shape, positions, trigger, layer, mask, one_way, user_data))
+
+    def remove(self, component: CollisionComponent | Group | Member) -> None:
+        """Remove a component, a group or one member. Its overlaps end in the next `update`.
+
+        Removing it again does nothing, since two handlers in one frame may well both want it gone.
+        """
+        world = self._world.require_open()
+        if not isinstance(component, (Collider, Member)):
+            raise checks.refuse("component", "a component, a group or a member", component)
+        owner = component.group if isinstance(component, Member) else component
+        if owner._world is not world and not (owner._world is None and world.former.get(owner._key) is owner):
+            raise InputError(f"component is not in this manager: {component!r}")
+        if component._world is not world:
+            return
+        if isinstance(component, Member):
+            component.group.leave(component.index)
+        else:
+            world.detach(component)
+
+    def get(self, id: int) -> Handle | None:
+        """The component or member with this id, or `None` if there is none now."""
+        return self._world.require_open().find(checks.whole("id", id, -(2**63), 2**63 - 1))
+
+    def update(self, dt: float) -> FrameEvents:
+        """Advance timed moves by `dt` seconds, find what began and ended, and run the handlers.
+
+        If handlers raise, every other event is still delivered, and then the first exception is raised.
+        """
+        world, dt = self._world.require_open(), checks.number("dt", dt, low=0)
+        if self._updating:
+            raise InputError("update cannot be called from a handler")
+        errors: list[Exception] = []
+        self._updating = True
+        try:
+            if world.timed:
+                motion.advance(world, dt, errors)
+            frame = events.collect(world)
+            events.deliver(world, errors)
+        finally:
+            self._updating = False
+        raise_first(errors)
+        return frame
+
+    def snapshot(self) -> Snapshot:
+        """Save all that changes: membership, poses, shapes, switches, characters, timed moves and overlaps."""
+        return snapshots.take(self._world.require_open())
+
+    def restore(self, state: Snapshot) -> None:
+        """Rewind to a snapshot, later adds and removes included, without raising events."""
+        if not isinstance(state, Snapshot):
+            raise checks.refuse("state", "what a manager's snapshot() returned", state)
+        snapshots.restore(self._world.require_open(), state)
+
+    def close(self) -> None:
+        """Free the backends and threads. The components stay readable, and can be added to another manager."""
+        self._world.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        state = "closed" if self._world.closed else f"{len(self._world.owners)} components and groups"
+        return f"<CollisionManager on {self.backend_name}, {state}>"

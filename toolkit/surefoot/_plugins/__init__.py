@@ -1,0 +1,1 @@
+"""Finding, choosing, checking and calling backends."""

@@ -1,0 +1,68 @@
+"""Find backends by their entry points, and load only the ones that are asked for."""
+
+import functools
+import sys
+from importlib import metadata
+from typing import Any
+
+from surefoot._errors import BackendError, ConfigError, suggest
+from surefoot.backend import API_VERSION, Backend, Capability
+
+GROUP = "surefoot.backends"
+
+
+def installed() -> dict[str, metadata.EntryPoint]:
+    """The entry points by lower-case name, read afresh."""
+    _remembered.cache_clear()
+    return _remembered(tuple(sys.path))
+
+
+@functools.lru_cache(maxsize=1)
+def _remembered(_path: tuple[str, ...]) -> dict[str, metadata.EntryPoint]:
+    """Reading the metadata of every installed package takes far longer than making a manager."""
+    return {point.name.lower(): point for point in reversed(list(metadata.entry_points(group=GROUP)))}
+
+
+def load(name: str, source: str) -> Backend:
+    """The checked descriptor of an installed backend. `source` says who asked, for the error."""
+    key = name.strip().lower()
+    point = _remembered(tuple(sys.path)).get(key) or installed().get(key)
+    if point is None:
+        names = sorted(installed())
+        raise ConfigError(
+            f"{source}: unknown backend {name!r}.{suggest(name, names)} Installed: {', '.join(names) or 'none'}."
+        )
+    try:
+        descriptor = point.load()
+    except (Exception, SystemExit) as error:
+        raise BackendError(f"backend {point.name!r} cannot load: {describe(error)}") from error
+    return checked(descriptor, point.name)
+
+
+def checked(descriptor: Any, name: str) -> Backend:
+    who = f"backend {name!r}"
+    if not isinstance(descriptor, Backend):
+        raise BackendError(f"{who} must be a surefoot.backend.Backend, not {type(descriptor).__name__}")
+    if descriptor.api_version != API_VERSION:
+        raise BackendError(
+            f"{who} was written for API version {descriptor.api_version!r}, "
+            f"but this surefoot speaks version {API_VERSION}"
+        )
+    factories = [
+        factory for factory in (descriptor.broadphase, descriptor.narrowphase) if factory is not None
+    ]
+    if not factories or not all(map(callable, factories)):
+        raise BackendError(f"{who} needs a callable that makes a broadphase, a narrowphase or both")
+    known = [capability.value for capability in Capability]
+    for capability in descriptor.capabilities:
+        if capability not in known:
+            raise BackendError(
+                f"{who} declares the unknown capability {capability!r}.{suggest(str(capability), known)}"
+            )
+    if not (isinstance(descriptor.tolerance, (int, float)) and 0 <= descriptor.tolerance < 1):
+        raise BackendError(f"{who} must have a tolerance from 0 to 1 metre, not {descriptor.tolerance!r}")
+    return descriptor
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, BackendError) else f"{type(error).__name__}: {error}"

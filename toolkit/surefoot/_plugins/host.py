@@ -1,0 +1,158 @@
+"""One manager's backends: fresh objects on their own `PluginManager`, and the only way to call them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._errors import BackendError, SurefootError
+from surefoot._plugins.discovery import describe
+from surefoot._plugins.registration import ALL_HOOKS, HOOKS, new_plugin_manager, register
+from surefoot._plugins.selection import PHASES, Choice
+from surefoot.backend import HIT, Capability
+
+_INT32 = np.dtype(np.int32)
+
+
+class Host:
+    """Checks the type of each answer. The kernel that takes the answer checks its ranges."""
+
+    def __init__(self, choices: Mapping[str, Choice], extras: Iterable[object] = ()) -> None:
+        self.backends = {phase: choices[phase].backend for phase in PHASES}
+        broad, narrow = self.backends.values()
+        self.name = broad.name if broad.name == narrow.name else f"{broad.name}+{narrow.name}"
+        self.tolerance = float(narrow.tolerance)
+        self.capabilities = {Capability(name) for name in narrow.capabilities}
+        self.plugins = new_plugin_manager()
+        self.hook: Any = self.plugins.hook
+        self._objects: list[object] = []
+        try:
+            for phase in PHASES:
+                self._start(phase)
+            for extra in extras:
+                register(self.plugins, extra, f"plugin {type(extra).__name__!r}", ALL_HOOKS, [])
+                # A wrapper never promised to bear being called from several threads.
+                self.capabilities.discard(Capability.THREADS)
+        except BaseException:
+            self.close()
+            raise
+        if Capability.THREADS not in broad.capabilities:
+            self.capabilities.discard(Capability.THREADS)
+
+    def _start(self, phase: str) -> None:
+        backend = self.backends[phase]
+        who = f"the {phase} of backend {backend.name!r}"
+        try:
+            self._objects.append(getattr(backend, phase)())
+        except Exception as error:
+            raise BackendError(f"{who} cannot start: {describe(error)}") from error
+        optional = () if Capability.MESH_PAIRS in self.capabilities else ("intersect_meshes",)
+        needed = [name for name in HOOKS[phase] if name not in optional]
+        register(self.plugins, self._objects[-1], who, HOOKS[phase], needed)
+
+    def close(self) -> None:
+        while self._objects:
+            backend = self._objects.pop()
+            if self.plugins.is_registered(backend):
+                self.plugins.unregister(backend)
+            if hasattr(backend, "close"):
+                backend.close()
+
+    def fault(self, hook: str, problem: str) -> BackendError:
+        backend = self.backends["broadphase" if hook in HOOKS["broadphase"] else "narrowphase"]
+        return BackendError(f"backend {backend.name!r}, hook {hook!r}: {problem}")
+
+    def malformed(self, hook: str) -> BackendError:
+        return self.fault(
+            hook, "its answer has rows out of order, an unknown query or body, or a number that is not finite"
+        )
+
+    def call(self, hook: str, **arguments: Any) -> Any:
+        try:
+            return getattr(self.hook, hook)(**arguments)
+        except Exception as error:
+            raise self._blamed(hook, error) from error
+
+    def contacts(self, queries: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[Any]:
+        try:
+            hits = self.hook.contacts(queries=queries, candidates=candidates)
+        except Exception as error:
+            raise self._blamed("contacts", error) from error
+        return (
+            hits
+            if type(hits) is np.ndarray and hits.dtype is HIT and hits.ndim == 1
+            else self._hits("contacts", hits)
+        )
+
+    def sweep(self, queries: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[Any]:
+        try:
+            hits = self.hook.sweep(queries=queries, candidates=candidates)
+        except Exception as error:
+            raise self._blamed("sweep", error) from error
+        return (
+            hits
+            if type(hits) is np.ndarray and hits.dtype is HIT and hits.ndim == 1
+            else self._hits("sweep", hits)
+        )
+
+    def raycast(self, rays: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[Any]:
+        return self._hits("raycast", self.call("raycast", rays=rays, candidates=candidates))
+
+    def intersect_meshes(self, queries: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[np.int32]:
+        self.require(Capability.MESH_PAIRS, "test a mesh against a mesh; use a ConvexHull for one of them")
+        rows = self._rows(
+            "intersect_meshes", self.call("intersect_meshes", queries=queries, candidates=candidates), 4
+        )
+        if len(rows) and (
+            rows.min() < 0 or rows[:, 0].max() >= len(queries) or not np.isin(rows[:, 1], candidates).all()
+        ):
+            raise self.malformed("intersect_meshes")
+        return rows
+
+    def find_in_boxes(self, boxes: NDArray[np.float64]) -> NDArray[np.int32]:
+        try:
+            found = self.hook.find_in_boxes(boxes=boxes)
+        except Exception as error:
+            raise self._blamed("find_in_boxes", error) from error
+        return self._rows("find_in_boxes", found, 2)
+
+    def find_along(self, boxes: NDArray[np.float64], motions: NDArray[np.float64]) -> NDArray[np.int32]:
+        return self._rows("find_along", self.call("find_along", boxes=boxes, motions=motions), 2)
+
+    def find_pairs(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
+        return self._rows("find_pairs", self.call("find_pairs", ids=ids), 2)
+
+    def require(self, capability: Capability, purpose: str) -> None:
+        if capability not in self.capabilities:
+            name = self.backends["narrowphase"].name
+            raise BackendError(
+                f"backend {name!r} lacks the capability {capability.value!r}, so it cannot {purpose}"
+            )
+
+    def _blamed(self, hook: str, error: Exception) -> SurefootError:
+        return self.fault(hook, describe(error))
+
+    def _hits(self, hook: str, hits: Any) -> NDArray[Any]:
+        if not isinstance(hits, np.ndarray) or hits.dtype != HIT or hits.ndim != 1:
+            raise self.fault(hook, f"its answer must be a one-dimensional array of HIT, not {_kind_of(hits)}")
+        return np.ascontiguousarray(hits).view(HIT)
+
+    def _rows(self, hook: str, rows: Any, columns: int) -> NDArray[np.int32]:
+        if type(rows) is np.ndarray and rows.dtype is _INT32 and rows.shape[1:] == (columns,):
+            return rows
+        if not isinstance(rows, np.ndarray) or rows.dtype.kind not in "iu" or rows.shape[1:] != (columns,):
+            raise self.fault(
+                hook, f"its answer must be a (k, {columns}) array of integers, not {_kind_of(rows)}"
+            )
+        if rows.size and (rows.min() < 0 or rows.max() >= 2**31):
+            raise self.malformed(hook)
+        return np.array(rows, np.int32, order="C")
+
+
+def _kind_of(answer: Any) -> str:
+    if isinstance(answer, np.ndarray):
+        return (
+            f"an array of {'records' if answer.dtype.names else answer.dtype} with the shape {answer.shape}"
+        )
+    return "None (a miss is an empty array)" if answer is None else f"a {type(answer).__name__}"

@@ -1,0 +1,1 @@
+"""Rays, sweeps, overlaps and contacts, asked of the backends on behalf of users."""

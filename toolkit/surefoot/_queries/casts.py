@@ -1,0 +1,122 @@
+"""Rays and sweeps, one at a time and in batches."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._errors import InputError
+from surefoot._geometry.checks import MAX_COORDINATE, Floats
+from surefoot._geometry.shapes import SURFACES, Shape
+from surefoot._geometry.vectors import Quat
+from surefoot._queries import packing
+from surefoot._queries.filter import Filter, candidates_for
+from surefoot._queries.mirror import as_body, mirrored
+from surefoot._queries.results import Hit, Hits, hit_from
+from surefoot._world.world import World
+
+FARTHEST = 8 * MAX_COORDINATE
+"""No two things are this far apart, so a ray of this length is endless."""
+
+_BATCH = 2048
+"""Queries are asked this many at a time, so that they and their answers stay in the processor's cache."""
+
+
+def cast_rays(
+    world: World,
+    origins: Floats,
+    directions: Floats,
+    lengths: Floats,
+    keep: Filter,
+    every: bool,
+    offset: int = 0,
+) -> NDArray[Any]:
+    """Rows of `HIT`, valid until the next query. The world must be synced."""
+    count = len(origins)
+    rays, boxes, motions = world.rays(count), world.boxes(count), world.motions(count)
+    if (bad := packing.pack_rays(origins, directions, lengths, every, rays, boxes, motions)) >= 0:
+        raise InputError(f"directions[{offset + bad}] must be a vector that is not zero")
+    candidates = candidates_for(world, rays, world.checked_candidates(boxes, motions), keep)
+    return world.checked_hits("raycast", rays, candidates)
+
+
+def pack_shapes(
+    world: World, number: int, rotation: Quat, starts: Floats, ends: Floats, every: bool
+) -> tuple[NDArray[Any], Floats, Floats]:
+    """Queries without candidates yet, with their boxes and motions for the broadphase."""
+    count = len(starts)
+    packed = world.queries(count), world.boxes(count), world.motions(count)
+    packing.pack_sweeps(world.shapes.bounds, number, np.array(rotation), starts, ends, every, *packed)
+    return packed
+
+
+def cast_shapes(
+    world: World,
+    shape: Shape,
+    number: int,
+    rotation: Quat,
+    starts: Floats,
+    ends: Floats,
+    keep: Filter,
+    every: bool,
+) -> NDArray[Any]:
+    queries, boxes, motions = pack_shapes(world, number, rotation, starts, ends, every)
+    candidates = candidates_for(world, queries, world.checked_candidates(boxes, motions), keep)
+    if not isinstance(shape, SURFACES):
+        return world.checked_hits("sweep", queries, candidates)
+    parts = []
+    for index, query in enumerate(queries):
+        with as_body(world, query) as slot:
+            parts.append(
+                mirrored(world, "sweep", query, slot, candidates[query["first"] :][: query["count"]])
+            )
+            parts[-1]["query"] = index
+    return np.concatenate(parts, dtype=parts[0].dtype)
+
+
+def first_of_each(
+    world: World, count: int, cast: Callable[[int, int], NDArray[Any]], together: bool = True
+) -> Hits:
+    """Run `cast(first, end)` over a large batch, on several threads unless it changes the backend."""
+    ids, triangles = np.empty(count, np.int64), np.empty(count, np.int64)
+    distances, points, normals = np.empty(count), np.empty((count, 3)), np.empty((count, 3))
+    columns = (ids, distances, points, normals, triangles, np.empty(count, np.bool_))
+
+    def work(first: int, end: int) -> None:
+        hits = cast(first, end)
+        packing.unpack_hits(world.bodies.rows, hits, first, end, *columns)
+
+    if count:
+        world.workers.map(work, count, _BATCH if together else count)
+    return Hits(ids >= 0, *columns)
+
+
+def nearest_first(world: World, hits: NDArray[Any]) -> NDArray[Any]:
+    """Distances are compared to the backend's tolerance, so that ties are in one order on every backend."""
+    coarse = np.round(hits["distance"] / max(world.host.tolerance, 1e-9) * 1e3)
+    return hits[np.lexsort((hits["triangle"], world.bodies.rows["id"][hits["body"]], coarse))]
+
+
+def first_hit(world: World, hits: NDArray[Any]) -> Hit | None:
+    if len(hits) == 0:
+        return None
+    return hit_from(world, hits[0] if len(hits) == 1 else nearest_first(world, hits)[0])
+
+
+def each_surface(world: World, hits: NDArray[Any], swept: bool) -> list[Hit]:
+    """Every hit, nearest first, with the triangles that make one surface counted once."""
+    slop = max(world.host.tolerance, 1e-9)
+    planes: dict[int, list[list[float]]] = {}
+    kept = []
+    for row in nearest_first(world, hits):
+        point, normal, distance = row["point"], row["normal"], row["distance"]
+        earlier = planes.setdefault(int(row["body"]), [])
+        if earlier:
+            known = np.array(earlier)
+            off = known[:, :3] @ point - known[:, 3] if swept else known[:, 4] - distance
+            if np.abs(off).min() <= (slop if swept else slop * 1e-3):
+                continue
+        earlier.append([*normal, normal @ point, distance])
+        kept.append(hit_from(world, row))
+    return kept

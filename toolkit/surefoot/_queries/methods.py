@@ -1,0 +1,246 @@
+"""The manager's query methods: they check arguments, and leave the work to this package's other modules."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from surefoot._errors import InputError
+from surefoot._geometry import checks
+from surefoot._geometry.checks import ALL_LAYERS, Floats, VectorLike
+from surefoot._geometry.shapes import SURFACES, Shape, as_shape
+from surefoot._geometry.vectors import as_rotation
+from surefoot._queries import casts, overlaps
+from surefoot._queries.filter import Filter, Ignore, filter_of
+from surefoot._queries.results import Contact, Hit, Hits
+from surefoot._world.components import CollisionComponent
+from surefoot._world.groups import Handle, Member
+from surefoot._world.world import World
+
+
+class QueryMethods:
+    """Queries see every change made so far. All take the same filters:
+
+    - `mask`: only bodies on one of these layers are found. Their own masks play no part.
+    - `ignore`: a component, group, member or id, or several, to leave out.
+    - `triggers`: whether triggers are found too.
+    """
+
+    _world: World
+
+    def raycast(
+        self,
+        origin: VectorLike,
+        direction: VectorLike,
+        max_distance: float = math.inf,
+        *,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> Hit | None:
+        """The first thing along a ray. It passes out of a convex shape that it starts inside."""
+        keep = self._ready(mask, ignore, triggers)
+        return casts.first_hit(
+            self._world, casts.cast_rays(self._world, *_one_ray(origin, direction, max_distance), keep, False)
+        )
+
+    def raycast_all(
+        self,
+        origin: VectorLike,
+        direction: VectorLike,
+        max_distance: float = math.inf,
+        *,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> list[Hit]:
+        """Every convex shape that a ray enters and every surface of a mesh that it crosses, nearest first."""
+        keep = self._ready(mask, ignore, triggers)
+        hits = casts.cast_rays(self._world, *_one_ray(origin, direction, max_distance), keep, True)
+        return casts.each_surface(self._world, hits, swept=False)
+
+    def raycast_many(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        max_distance: ArrayLike = math.inf,
+        *,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> Hits:
+        """The first hit of each of n rays. Any of the three arguments may be one value for all."""
+        world, keep = self._world, self._ready(mask, ignore, triggers)
+        starts, headings = _matched("origins", origins, "directions", directions)
+        lengths = checks.numbers("max_distance", max_distance)
+        if lengths.shape not in ((), (len(starts),)) or not (lengths >= 0).all():
+            raise checks.refuse("max_distance", f"one distance or {len(starts)}, none below 0", max_distance)
+        lengths = np.minimum(lengths, np.full(len(starts), casts.FARTHEST))
+        return casts.first_of_each(
+            world,
+            len(starts),
+            lambda a, b: casts.cast_rays(world, starts[a:b], headings[a:b], lengths[a:b], keep, False, a),
+        )
+
+    def sweep(
+        self,
+        shape: Shape,
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        rotation: VectorLike | None = None,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> Hit | None:
+        """The first thing that a shape meets on its way. Surfaces that it only slides along are no hit."""
+        return casts.first_hit(
+            self._world, self._sweep(shape, start, end, rotation, self._ready(mask, ignore, triggers), False)
+        )
+
+    def sweep_all(
+        self,
+        shape: Shape,
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        rotation: VectorLike | None = None,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> list[Hit]:
+        """Every convex shape and every flat surface of a mesh that a shape meets on its way, nearest first."""
+        hits = self._sweep(shape, start, end, rotation, self._ready(mask, ignore, triggers), True)
+        return casts.each_surface(self._world, hits, swept=True)
+
+    def sweep_many(
+        self,
+        shape: Shape,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        rotation: VectorLike | None = None,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> Hits:
+        """The first hit of each of n sweeps of one shape. `starts` or `ends` may be one point for all."""
+        world, keep, turn = (
+            self._world,
+            self._ready(mask, ignore, triggers),
+            as_rotation("rotation", rotation),
+        )
+        first, last = _matched("starts", starts, "ends", ends)
+        number = world.shapes.borrow(as_shape("shape", shape))
+        return casts.first_of_each(
+            world,
+            len(first),
+            lambda a, b: casts.cast_shapes(world, shape, number, turn, first[a:b], last[a:b], keep, False),
+            together=not isinstance(shape, SURFACES),
+        )
+
+    def overlap(
+        self,
+        shape: Shape,
+        position: VectorLike,
+        *,
+        rotation: VectorLike | None = None,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> list[Handle]:
+        """What a shape overlaps, in the order of the ids. Touching is not overlapping, and meshes are hollow."""
+        keep, at = self._ready(mask, ignore, triggers), np.array([checks.vector("position", position)])
+        found = overlaps.overlaps(
+            self._world, as_shape("shape", shape), as_rotation("rotation", rotation), at, keep
+        )
+        return [self._world.handle(slot) for slot in found[:, 1].tolist()]
+
+    def overlap_many(
+        self,
+        shape: Shape,
+        positions: ArrayLike,
+        *,
+        rotation: VectorLike | None = None,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> NDArray[np.int64]:
+        """What one shape overlaps at each of (n, 3) positions, as (k, 2) rows of a position's index and an id."""
+        keep, at = self._ready(mask, ignore, triggers), np.array(checks.vectors("positions", positions))
+        found = overlaps.overlaps(
+            self._world, as_shape("shape", shape), as_rotation("rotation", rotation), at, keep
+        )
+        found[:, 1] = self._world.bodies.rows["id"][found[:, 1]]
+        return found
+
+    def contact(self, a: Handle, b: Handle) -> Contact:
+        """The distance or the depth between two components, of which at least one must be convex."""
+        first, second = self._slot_of("a", a), self._slot_of("b", b)
+        if first == second:
+            raise InputError("a and b must be two different components")
+        return overlaps.contact(self._world, first, second)
+
+    def triangles(
+        self, component: Handle, shape: Shape, position: VectorLike, *, rotation: VectorLike | None = None
+    ) -> NDArray[np.int64]:
+        """All the triangles of a mesh or heightfield `component` that a shape touches, in order.
+
+        If the shape is a mesh or heightfield too, these are (k, 2) pairs: the component's triangle, and the shape's.
+        """
+        slot, at = self._mesh_slot(component), np.array([checks.vector("position", position)])
+        return overlaps.triangles(
+            self._world, slot, as_shape("shape", shape), as_rotation("rotation", rotation), at
+        )
+
+    def triangles_on_ray(
+        self, component: Handle, origin: VectorLike, direction: VectorLike, max_distance: float = math.inf
+    ) -> NDArray[np.int64]:
+        """All the triangles of a mesh or heightfield `component` that a ray touches, nearest first."""
+        slot, (start, heading, length) = self._mesh_slot(component), _one_ray(origin, direction, max_distance)
+        return overlaps.triangles_on_ray(self._world, slot, start[0], heading[0], length[0])
+
+    def _ready(self, mask: int, ignore: Ignore, triggers: bool) -> Filter:
+        world = self._world.require_open()
+        world.sync()
+        return filter_of(world, mask, ignore, triggers)
+
+    def _sweep(
+        self, shape: Shape, start: Any, end: Any, rotation: Any, keep: Filter, every: bool
+    ) -> NDArray[Any]:
+        first, last = np.array([checks.vector("start", start)]), np.array([checks.vector("end", end)])
+        turn, number = as_rotation("rotation", rotation), self._world.shapes.borrow(as_shape("shape", shape))
+        return casts.cast_shapes(self._world, shape, number, turn, first, last, keep, every)
+
+    def _slot_of(self, name: str, handle: Handle) -> int:
+        world = self._world.require_open()
+        if not isinstance(handle, (CollisionComponent, Member)):
+            raise checks.refuse(name, "a component or a member of a group", handle)
+        if handle._world is not world:
+            raise InputError(f"{name} is not in this manager: {handle!r}")
+        world.sync()
+        return handle._slot
+
+    def _mesh_slot(self, component: Handle) -> int:
+        slot = self._slot_of("component", component)
+        if not isinstance(component.shape, SURFACES):
+            raise checks.refuse("component", "a mesh or a heightfield", component)
+        return slot
+
+
+def _one_ray(origin: Any, direction: Any, max_distance: Any) -> tuple[Floats, Floats, Floats]:
+    length = min(checks.number("max_distance", max_distance, 0, math.inf), casts.FARTHEST)
+    return (
+        np.array([checks.vector("origin", origin)]),
+        np.array([checks.direction("direction", direction)]),
+        np.array([length]),
+    )
+
+
+def _matched(first_name: str, first: ArrayLike, second_name: str, second: ArrayLike) -> tuple[Floats, Floats]:
+    a, b = checks.numbers(first_name, first), checks.numbers(second_name, second)
+    count = next((len(array) for array in (a, b) if array.ndim and array.shape != (3,)), 1)
+    a, b = checks.vectors(first_name, a, count), checks.vectors(second_name, b, count)
+    # A read-only array is another type to Numba, and would compile the kernels again.
+    return np.require(a, requirements="W"), np.require(b, requirements="W")

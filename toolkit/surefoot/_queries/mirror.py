@@ -1,0 +1,67 @@
+"""Queries with a mesh. A backend takes only convex queries, so the two sides change places."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._errors import InputError
+from surefoot.backend import BODY, HIT, QUERY
+
+if TYPE_CHECKING:
+    from surefoot._world.world import World
+
+
+def queries_of(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
+    """Each of these bodies as a query against one candidate."""
+    queries, bodies = np.zeros(len(slots), QUERY), rows[slots]
+    queries["count"] = 1
+    for name in ("shape", "position", "rotation"):
+        queries[name] = bodies[name]
+    return queries
+
+
+@contextlib.contextmanager
+def as_body(world: World, query: Any) -> Iterator[int]:
+    """Put a query's shape into the narrowphase for a moment."""
+    slots = world.bodies.take(1)
+    try:
+        world.host.call(
+            "set_bodies",
+            bodies=np.array([(slots[0], query["shape"], query["position"], query["rotation"])], BODY),
+        )
+        world.bodies.rows["placed"][slots] = True
+        yield int(slots[0])
+    finally:
+        world.delete(slots)
+
+
+def refuse_meshes(world: World, slots: NDArray[Any], wanted: str) -> None:
+    if len(meshes := slots[world.bodies.rows["mesh"][slots]]):
+        raise InputError(
+            f"two meshes or heightfields have no {wanted}, and {world.handle(meshes[0])!r} is one; "
+            "use a ConvexHull for the other"
+        )
+
+
+def mirrored(world: World, hook: str, query: Any, mesh: int, others: NDArray[Any]) -> NDArray[Any]:
+    """The answer to `query`, whose shape is the body in slot `mesh`, from asking each of `others` about it."""
+    if len(others) == 0:
+        return np.zeros(0, HIT)
+    refuse_meshes(world, others, "sweep" if hook == "sweep" else "depth")
+    queries = queries_of(world.bodies.rows, others)
+    for name in ("escape", "margin", "length"):
+        queries[name] = query[name]
+    queries["direction"] = -query["direction"]
+    hits = world.checked_hits(hook, queries, np.array([mesh], np.int32)).copy()
+    away = query["direction"] if hook == "sweep" else hits["normal"]
+    hits["point"] += away * hits["distance"][:, None]
+    hits["normal"] *= -1
+    hits["body"], hits["query"] = others[hits["query"]], 0
+    if hook == "sweep":
+        hits["triangle"] = -1
+    return hits

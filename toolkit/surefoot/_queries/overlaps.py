@@ -1,0 +1,103 @@
+"""Discrete queries: what a shape overlaps, how two bodies lie, and which triangles are touched."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._errors import InputError
+from surefoot._geometry.checks import Floats
+from surefoot._geometry.shapes import SURFACES, Shape
+from surefoot._geometry.vectors import Quat, Vec3
+from surefoot._queries.casts import FARTHEST, pack_shapes
+from surefoot._queries.filter import Filter, candidates_for
+from surefoot._queries.mirror import as_body, mirrored, queries_of
+from surefoot._queries.results import Contact
+from surefoot._world.pairs import TOUCHING
+from surefoot._world.world import World
+from surefoot.backend import Capability
+
+_BATCH = 2048
+
+
+def overlaps(
+    world: World, shape: Shape, rotation: Quat, positions: Floats, keep: Filter
+) -> NDArray[np.int64]:
+    """Rows of (position's index, slot), in the order of the positions and then of the ids."""
+    number = world.shapes.borrow(shape)
+    is_mesh = isinstance(shape, SURFACES)
+
+    def work(first: int, end: int) -> NDArray[np.int64]:
+        queries, boxes, _ = pack_shapes(
+            world, number, rotation, positions[first:end], positions[first:end], False
+        )
+        candidates = candidates_for(world, queries, world.checked_candidates(boxes), keep)
+        if is_mesh:
+            rows = [
+                (k, slot)
+                for k in range(len(queries))
+                for slot in _touched_by_mesh(world, queries[k : k + 1], candidates)
+            ]
+            return np.array(rows, np.int64).reshape(-1, 2) + np.array([first, 0])
+        hits = world.checked_hits("contacts", queries, candidates)
+        deep = hits["distance"] < -TOUCHING
+        return np.stack([hits["query"][deep] + first, hits["body"][deep]], axis=1).astype(np.int64)
+
+    found = np.concatenate(world.workers.map(work, len(positions), len(positions) if is_mesh else _BATCH))
+    return found[np.lexsort((world.bodies.rows["id"][found[:, 1]], found[:, 0]))] if len(found) > 1 else found
+
+
+def _touched_by_mesh(world: World, query: NDArray[Any], candidates: NDArray[np.int32]) -> list[int]:
+    others = candidates[query["first"][0] :][: query["count"][0]]
+    meshes = world.bodies.rows["mesh"][others]
+    with as_body(world, query[0]) as slot:
+        hits = mirrored(world, "contacts", query[0], slot, others[~meshes])
+    touched = hits["body"][hits["distance"] < -TOUCHING].tolist()
+    if meshes.any():
+        query["first"], query["count"] = 0, meshes.sum()
+        touched += set(world.host.intersect_meshes(query, others[meshes])[:, 1].tolist())
+    return touched
+
+
+def contact(world: World, a: int, b: int) -> Contact:
+    """Between the bodies in two slots."""
+    rows, other = world.bodies.rows, np.array([b], np.int32)
+    query = queries_of(rows, np.array([a]))
+    query["margin"] = FARTHEST
+    if rows["mesh"][a]:
+        hits = mirrored(world, "contacts", query[0], a, other)
+    else:
+        hits = world.checked_hits("contacts", query, other)
+    if len(hits) == 0:
+        if rows["mesh"][a] or rows["mesh"][b]:
+            raise InputError("a and b have no distance, since the mesh has no triangle with an area")
+        raise world.host.fault("contacts", "it gave no answer for two convex bodies within the margin")
+    hit = hits[np.argmin(hits["distance"])]
+    distance, normal, point = (
+        float(hit["distance"]),
+        Vec3(*hit["normal"].tolist()),
+        Vec3(*hit["point"].tolist()),
+    )
+    triangle = int(hit["triangle"])
+    return Contact(distance, normal, point + normal * distance, point, triangle if triangle >= 0 else None)
+
+
+def triangles(world: World, slot: int, shape: Shape, rotation: Quat, position: Floats) -> NDArray[np.int64]:
+    """The triangles of the mesh in `slot` that a shape touches; for a mesh, pairs with the shape's own."""
+    world.host.require(Capability.TRIANGLE_IDS, "name triangles")
+    query, _, _ = pack_shapes(world, world.shapes.borrow(shape), rotation, position, position, True)
+    query["first"], query["count"] = 0, 1
+    candidates = np.array([slot], np.int32)
+    if isinstance(shape, SURFACES):
+        return np.unique(world.host.intersect_meshes(query, candidates)[:, [3, 2]], axis=0).astype(np.int64)
+    return np.unique(world.checked_hits("contacts", query, candidates)["triangle"]).astype(np.int64)
+
+
+def triangles_on_ray(
+    world: World, slot: int, origin: Any, direction: Any, length: float
+) -> NDArray[np.int64]:
+    world.host.require(Capability.TRIANGLE_IDS, "name triangles")
+    ray = world.rays(1)
+    ray[0] = 0, 1, True, origin, direction, length
+    hits = world.checked_hits("raycast", ray, np.array([slot], np.int32))
+    return hits["triangle"][np.lexsort((hits["triangle"], hits["distance"]))].astype(np.int64)

@@ -1,0 +1,113 @@
+"""Kernels that turn arrays of arguments into queries, and answers into arrays of results."""
+
+import math
+
+import numpy as np
+
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    Table,
+    Vector,
+    absolute,
+    entry,
+    inline,
+    length,
+    put,
+    put_quaternion,
+    put_row,
+    row,
+    scale,
+    sub,
+    vec,
+)
+from surefoot._world.bodies import box_around, put_box
+
+
+@inline
+def split(v: Vector) -> tuple[Vector, float]:
+    """A vector's direction and length, even if its square would underflow."""
+    largest = max(absolute(v))
+    if largest == 0.0:
+        return ZERO, 0.0
+    if largest < 1e-100:
+        v = (v[0] / largest, v[1] / largest, v[2] / largest)
+        return scale(v, 1.0 / length(v)), largest
+    size = length(v)
+    return scale(v, 1.0 / size), size
+
+
+@entry
+def pack_rays(
+    origins: Table, directions: Table, lengths: Table, every: bool, rays: Table, boxes: Table, motions: Table
+) -> int:
+    """Returns the first ray that has no direction, or -1."""
+    for k in range(len(rays)):
+        ray, origin = rays[k], row(origins, k)
+        direction, size = split(row(directions, k))
+        if size == 0.0:
+            return k
+        ray.every, ray.length = every, lengths[k]
+        put(ray.origin, origin)
+        put(ray.direction, direction)
+        put_box(boxes, k, origin, origin)
+        put_row(motions, k, scale(direction, ray.length))
+    return -1
+
+
+@inline
+def aim(query: Record, start: Vector, motion: Vector) -> None:
+    direction, query.length = split(motion)
+    put(query.position, start)
+    put(query.direction, direction)
+
+
+@entry
+def pack_sweeps(
+    bounds: Table,
+    shape: int,
+    rotation: Table,
+    starts: Table,
+    ends: Table,
+    every: bool,
+    queries: Table,
+    boxes: Table,
+    motions: Table,
+) -> None:
+    for k in range(len(queries)):
+        query, start = queries[k], row(starts, k)
+        query.shape, query.every, query.escape, query.margin = shape, every, False, 0.0
+        put_quaternion(query.rotation, rotation)
+        aim(query, start, sub(row(ends, k), start))
+        lower, upper = box_around(bounds[shape], start, rotation)
+        put_box(boxes, k, lower, upper)
+        put_row(motions, k, sub(row(ends, k), start))
+
+
+@entry
+def unpack_hits(
+    rows: Table,
+    hits: Table,
+    first: int,
+    end: int,
+    ids: Table,
+    distances: Table,
+    points: Table,
+    normals: Table,
+    triangles: Table,
+    inside: Table,
+) -> None:
+    """Fill the results from `first` to `end` with each query's nearest hit."""
+    k = 0
+    for index in range(first, end):
+        ids[index], distances[index], triangles[index], inside[index] = -1, math.inf, -1, False
+        put_row(points, index, ZERO)
+        put_row(normals, index, ZERO)
+        while k < len(hits) and hits[k].query == index - first:
+            hit = hits[k]
+            if hit.distance < distances[index]:
+                ids[index], distances[index] = rows[hit.body].id, hit.distance
+                triangles[index], inside[index] = np.int64(hit.triangle), hit.inside
+                put_row(points, index, vec(hit.point))
+                put_row(normals, index, vec(hit.normal))
+            k += 1

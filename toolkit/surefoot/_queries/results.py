@@ -1,0 +1,90 @@
+"""What queries return."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._geometry.checks import Floats
+from surefoot._geometry.vectors import Vec3
+
+if TYPE_CHECKING:
+    from surefoot._world.groups import Handle
+    from surefoot._world.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """Where a ray, a sweep or a move met something.
+
+    Attributes:
+        component: What was hit: a component, or a member of a group.
+        distance: How far the ray or the shape travelled, in metres.
+        point: The point of contact, on the surface of what was hit.
+        normal: The unit normal there, towards the ray or the shape.
+        triangle: The row of a mesh's `faces` that was hit. `None` for other shapes, and where the backend
+            has no triangle ids.
+        started_inside: Whether a sweep began in overlap. The normal is then the shortest way out.
+    """
+
+    component: Handle
+    distance: float
+    point: Vec3
+    normal: Vec3
+    triangle: int | None
+    started_inside: bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Hits:
+    """The first hit of each of n rays or sweeps, as arrays.
+
+    Attributes:
+        hit: (n,) whether there was one.
+        id: (n,) the id of what was hit, or -1.
+        distance: (n,) metres, or `inf`.
+        point: (n, 3), or zeros.
+        normal: (n, 3), or zeros.
+        triangle: (n,) the triangle, or -1.
+        started_inside: (n,) whether a sweep began in overlap.
+    """
+
+    hit: NDArray[np.bool_]
+    id: NDArray[np.int64]
+    distance: Floats
+    point: Floats
+    normal: Floats
+    triangle: NDArray[np.int64]
+    started_inside: NDArray[np.bool_]
+
+    def __len__(self) -> int:
+        return len(self.hit)
+
+
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """How two components lie, from `contact(a, b)`.
+
+    Attributes:
+        distance: Between their surfaces. Below zero it is the depth, against a mesh of the deepest triangle.
+        normal: The unit direction from `b` towards `a`: the way for `a` to go to get out.
+        point_a: The nearest or deepest point of `a`.
+        point_b: The nearest or deepest point of `b`.
+        triangle: The nearest or deepest triangle, if one of the two is a mesh.
+    """
+
+    distance: float
+    normal: Vec3
+    point_a: Vec3
+    point_b: Vec3
+    triangle: int | None
+
+
+def hit_from(world: World, row: Any) -> Hit:
+    """From a row of `HIT`."""
+    _, slot, triangle, inside, distance, point, normal, _ = row.item()
+    point, normal = Vec3(*point.tolist()), Vec3(*normal.tolist())
+    return Hit(world.handle(slot), distance, point, normal, triangle if triangle >= 0 else None, inside)

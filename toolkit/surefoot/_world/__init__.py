@@ -1,0 +1,1 @@
+"""What a manager holds: bodies, their owners, their motion and their events."""

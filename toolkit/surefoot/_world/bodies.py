@@ -1,0 +1,126 @@
+"""The table of bodies. A component is one row and a group is many; a row's number is its slot.
+
+Backends know a body by its slot, which is used again after a removal. Users know it by its id, which is not.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._kernels import (
+    Record,
+    Table,
+    Vector,
+    add,
+    axes_of,
+    entry,
+    grown,
+    inline,
+    inner,
+    put,
+    put_quaternion,
+    sub,
+    to_world,
+    turned_extent,
+    vec,
+)
+
+ROW = np.dtype(
+    [
+        ("id", "i8"),  # 0 in a free slot
+        ("owner", "i8"),  # the key of its component or group
+        ("ground", "i8"),  # the id of what a character stands on, or 0
+        ("shape", "i4"),
+        ("layer", "u4"),
+        ("mask", "u4"),
+        ("overlaps", "i4"),  # how many pairs it is in
+        ("enabled", "?"),
+        ("trigger", "?"),
+        ("one_way", "?"),
+        ("overlap_events", "i1"),  # 1 on, -1 off, 0 as `trigger` says
+        ("hit_events", "?"),
+        ("character", "?"),
+        ("mesh", "?"),
+        ("stale", "?"),  # the backends have not seen its latest pose
+        ("listed", "?"),  # it is in the broadphase
+        ("placed", "?"),  # it is in the narrowphase
+        ("moved", "?"),  # its overlaps are to be found again
+        ("position", "f8", 3),
+        ("rotation", "f8", 4),
+    ],
+    align=True,
+)
+
+BOUNDS = np.dtype([("centre", "f8", 3), ("half", "f8", 3), ("radius", "f8")], align=True)
+"""A shape fits in this box, in its own frame, once the box is rounded outwards by `radius`."""
+
+
+class Bodies:
+    """A growing table with a list of free slots. A collider that is in no manager has one to itself."""
+
+    __slots__ = ("_free", "_used", "position", "rows")
+
+    def __init__(self, rows: NDArray[Any]) -> None:
+        self.rows, self.position = rows, rows["position"]
+        self._used = len(rows)
+        self._free: list[int] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bodies, (self.rows,)
+
+    def take(self, count: int) -> NDArray[np.int32]:
+        reused = [self._free.pop() for _ in range(min(count, len(self._free)))]
+        first, self._used = self._used, self._used + count - len(reused)
+        if self._used > len(self.rows):
+            self.rows = grown(self.rows, self._used)
+            self.position = self.rows["position"]
+        slots = np.arange(first - len(reused), self._used, dtype=np.int32)
+        slots[: len(reused)] = reused
+        return slots
+
+    def free(self, slots: NDArray[np.int32]) -> None:
+        self.rows[slots] = 0
+        self._free += slots[::-1].tolist()
+
+
+@inner
+def box_around(shape: Record, position: Vector, rotation: Table) -> tuple[Vector, Vector]:
+    axes = axes_of(rotation)
+    centre = add(position, to_world(axes, vec(shape.centre)))
+    extent = add(turned_extent(axes, vec(shape.half)), (shape.radius, shape.radius, shape.radius))
+    return sub(centre, extent), add(centre, extent)
+
+
+@inline
+def put_box(boxes: Table, k: int, lower: Vector, upper: Vector) -> None:
+    boxes[k, 0, 0], boxes[k, 0, 1], boxes[k, 0, 2] = lower
+    boxes[k, 1, 0], boxes[k, 1, 1], boxes[k, 1, 2] = upper
+
+
+@entry
+def describe_stale(rows: Table, bounds: Table, slots: Table, bodies: Table, ids: Table, boxes: Table) -> int:
+    """Write what the backends must be told about those of `slots` that changed, and count them."""
+    count = 0
+    for slot in slots:
+        row = rows[slot]
+        if row.stale or not row.listed:
+            body = bodies[count]
+            ids[count] = body.id = slot
+            body.shape = row.shape
+            put(body.position, vec(row.position))
+            put_quaternion(body.rotation, row.rotation)
+            lower, upper = box_around(bounds[row.shape], vec(row.position), row.rotation)
+            put_box(boxes, count, lower, upper)
+            row.moved |= row.stale
+            row.stale, row.listed, row.placed = False, True, True
+            count += 1
+    return count
+
+
+@entry
+def set_positions(rows: Table, slots: Table, positions: Table) -> None:
+    for k in range(len(slots)):
+        row, position = rows[slots[k]], (positions[k, 0], positions[k, 1], positions[k, 2])
+        row.stale |= position != vec(row.position)
+        put(row.position, position)

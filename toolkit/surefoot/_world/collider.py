@@ -1,0 +1,198 @@
+"""What components and groups have in common: a shape, layers, switches and delegates."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._errors import InputError
+from surefoot._geometry import checks
+from surefoot._geometry.shapes import SURFACES, CollisionType, Shape, as_shape
+from surefoot._world.bodies import ROW, Bodies
+from surefoot._world.delegates import Delegate
+from surefoot._world.journal import slots_in
+
+if TYPE_CHECKING:
+    from surefoot._world.events import Event
+    from surefoot._world.groups import Handle
+    from surefoot._world.world import World
+
+SWITCHES = ("layer", "mask", "enabled", "trigger", "one_way", "overlap_events", "hit_events")
+"""The fields of a row that all of a collider's rows share, and that users set."""
+
+
+class Collider:
+    """Owns rows in a manager's table, or in a table of its own while it is in no manager."""
+
+    _single: ClassVar[bool]
+    _is_character: ClassVar[bool] = False
+
+    def __init__(
+        self, shape: Shape, count: int, trigger: bool, layer: int, mask: int, one_way: bool, user_data: Any
+    ) -> None:
+        self._world: World | None = None
+        self._key = 0
+        self._shape = self._allowed(as_shape("shape", shape))
+        self._switches = {
+            "layer": checks.bits("layer", layer),
+            "mask": checks.bits("mask", mask),
+            "enabled": True,
+            "trigger": checks.flag("trigger", trigger),
+            "one_way": checks.flag("one_way", one_way),
+            "overlap_events": 0,
+            "hit_events": True,
+        }
+        self._delegates: dict[str, Delegate[[Event]]] = {}
+        self._live_in(Bodies(self._new_rows(count)), np.arange(count, dtype=np.int32))
+        self.user_data = user_data
+        """Anything of yours. surefoot never reads it."""
+
+    @property
+    def shape(self) -> Shape:
+        """Its shape, which can be replaced at any time."""
+        return self._shape
+
+    @shape.setter
+    def shape(self, shape: Shape) -> None:
+        self._reshape(self._allowed(as_shape("shape", shape)))
+
+    @property
+    def collision_type(self) -> CollisionType:
+        """The kind of its shape."""
+        return self._shape._type
+
+    @property
+    def layer(self) -> int:
+        """The 32-bit set of layers that it is on."""
+        return self._read("layer")
+
+    @layer.setter
+    def layer(self, layer: int) -> None:
+        self._switch("layer", checks.bits("layer", layer))
+
+    @property
+    def mask(self) -> int:
+        """The layers that it meets. A pair blocks or reports only if each one's layer meets the other's mask."""
+        return self._read("mask")
+
+    @mask.setter
+    def mask(self, mask: int) -> None:
+        self._switch("mask", checks.bits("mask", mask))
+
+    @property
+    def enabled(self) -> bool:
+        """While false, it blocks nothing, reports nothing and no query finds it."""
+        return self._read("enabled")
+
+    @enabled.setter
+    def enabled(self, enabled: bool) -> None:
+        self._switch("enabled", checks.flag("enabled", enabled))
+
+    @property
+    def trigger(self) -> bool:
+        """A trigger reports overlaps, blocks nothing and is blocked by nothing."""
+        return self._read("trigger")
+
+    @trigger.setter
+    def trigger(self, trigger: bool) -> None:
+        if checks.flag("trigger", trigger) and self._is_character:
+            raise InputError("trigger must be False for a character; call enable_overlap_event(True) instead")
+        self._switch("trigger", bool(trigger))
+
+    @property
+    def one_way(self) -> bool:
+        """If true, it blocks only what comes down on its top. Queries find it from every side."""
+        return self._read("one_way")
+
+    @one_way.setter
+    def one_way(self, one_way: bool) -> None:
+        self._switch("one_way", checks.flag("one_way", one_way))
+
+    @property
+    def on_hit(self) -> Delegate[[Event]]:
+        """Called when it stops or deflects a move, or its own move is stopped or deflected."""
+        return self._delegate("on_hit")
+
+    @property
+    def on_begin_overlap(self) -> Delegate[[Event]]:
+        """Called when an overlap begins."""
+        return self._delegate("on_begin_overlap")
+
+    @property
+    def on_end_overlap(self) -> Delegate[[Event]]:
+        """Called exactly once for each begin, also when one of the two is removed."""
+        return self._delegate("on_end_overlap")
+
+    def enable_hit_event(self, enabled: bool = True) -> None:
+        """Turn its own `on_hit` on or off. The other party still hears of a hit."""
+        self._switch("hit_events", checks.flag("enabled", enabled))
+
+    def enable_overlap_event(self, enabled: bool = True) -> None:
+        """With `True` it reports overlaps though it is no trigger. With `False` none of its pairs do."""
+        self._switch("overlap_events", 1 if checks.flag("enabled", enabled) else -1)
+
+    def _allowed(self, shape: Shape) -> Shape:
+        return shape
+
+    def _joining(self, world: World) -> None:
+        """Called before it is added, to refuse or to prepare."""
+
+    def _handle(self, number: int) -> Handle:
+        raise NotImplementedError
+
+    def _reshape(self, shape: Shape) -> None:
+        if self._world is not None:
+            self._world.reshape(self, shape)
+        else:
+            self._shape = shape
+            self._write("mesh", isinstance(shape, SURFACES))
+
+    def _new_rows(self, count: int) -> NDArray[Any]:
+        rows = np.zeros(count, ROW)
+        for name, value in self._switches.items():
+            rows[name] = value
+        rows["rotation"][:, 3] = 1.0
+        rows["mesh"], rows["character"] = isinstance(self._shape, SURFACES), self._is_character
+        return rows
+
+    def _live_in(self, bodies: Bodies, slots: NDArray[np.int32]) -> None:
+        self._bodies, self._slots = bodies, slots
+
+    def _read(self, name: str) -> Any:
+        return self._switches[name]
+
+    def _switch(self, name: str, value: Any) -> None:
+        self._switches = self._switches | {name: value}  # snapshots share the old one
+        self._write(name, value)
+        if self._world is not None:
+            self._world.note_reporting(self)
+
+    def _write(self, name: str, value: Any) -> None:
+        self._bodies.rows[name][self._slots] = value
+        self._bodies.rows["stale"][self._slots] = True
+        self._touch()
+
+    def _touch(self) -> None:
+        if self._world is not None:
+            self._world.stale[self] = None
+
+    def _managed(self) -> World:
+        if self._world is None:
+            raise InputError(
+                f"this {type(self).__name__} is in no manager: it was not added, or its manager is closed"
+            )
+        return self._world
+
+    def _delegate(self, name: str) -> Delegate[[Event]]:
+        if name not in self._delegates:
+            self._delegates[name] = Delegate()
+        return self._delegates[name]
+
+    def _overlapping(self, slot: int) -> list[Handle]:
+        if self._world is None or not self._bodies.rows["overlaps"][slot]:
+            return []
+        pairs = slots_in(self._world.journal.pairs)
+        others = pairs[:, ::-1][pairs == slot]
+        return [self._world.handle(other) for other in others[np.argsort(self._bodies.rows["id"][others])]]

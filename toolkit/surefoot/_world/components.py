@@ -1,0 +1,145 @@
+"""`CollisionComponent`: one shape at one pose."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._geometry import checks
+from surefoot._geometry.checks import ALL_LAYERS, VectorLike
+from surefoot._geometry.shapes import Box, Shape, Sphere
+from surefoot._geometry.vectors import Quat, Vec3, as_rotation
+from surefoot._queries.filter import Ignore, ignored_ids
+from surefoot._queries.results import Hit
+from surefoot._world import motion
+from surefoot._world.bodies import Bodies
+from surefoot._world.collider import Collider
+
+if TYPE_CHECKING:
+    from surefoot._world.groups import Handle
+
+
+class CollisionComponent(Collider):
+    """A shape at a position and a rotation. Add it to a `CollisionManager` to make it count.
+
+    Args:
+        shape: Any shape. One shape may serve many components.
+        position: A primitive's centre, or where the origin of a mesh, hull or heightfield goes.
+        rotation: A quaternion (x, y, z, w).
+        trigger: Report overlaps and block nothing.
+        layer: The 32-bit set of layers that it is on.
+        mask: The layers that it meets.
+        one_way: Block only what comes down on its top.
+        user_data: Anything of yours.
+    """
+
+    _single = True
+
+    def __init__(
+        self,
+        shape: Shape,
+        *,
+        position: VectorLike = (0.0, 0.0, 0.0),
+        rotation: VectorLike | None = None,
+        trigger: bool = False,
+        layer: int = 1,
+        mask: int = ALL_LAYERS,
+        one_way: bool = False,
+        user_data: Any = None,
+    ) -> None:
+        Collider.__init__(self, shape, 1, trigger, layer, mask, one_way, user_data)
+        self._bodies.position[0] = checks.vector("position", position)
+        self._bodies.rows["rotation"] = as_rotation("rotation", rotation)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} id={self.id} {self._shape!r} at {tuple(self.position)}>"
+
+    @property
+    def id(self) -> int:
+        """The number that its manager gave it and never gives again; -1 until it is added."""
+        return self._key or -1
+
+    @property
+    def position(self) -> Vec3:
+        """Assigning it is never blocked, reports nothing along the way, and ends a timed move."""
+        return tuple.__new__(Vec3, self._bodies.position[self._slot].tolist())
+
+    @position.setter
+    def position(self, position: VectorLike) -> None:
+        self._place(checks.vector("position", position))
+        self.stop()
+
+    @property
+    def rotation(self) -> Quat:
+        """Assigning it is never blocked."""
+        return Quat(*self._bodies.rows["rotation"][self._slot].tolist())
+
+    @rotation.setter
+    def rotation(self, rotation: VectorLike) -> None:
+        self._write("rotation", self._allowed_rotation(as_rotation("rotation", rotation)))
+
+    @property
+    def overlapping(self) -> list[Handle]:
+        """What it has begun and not ended an overlap with, in the order of their ids."""
+        return self._overlapping(self._slot)
+
+    @property
+    def moving(self) -> bool:
+        """Whether a `move_to` with a duration is under way."""
+        return self._world is not None and self in self._world.timed
+
+    def move_to(
+        self, position: VectorLike, duration: float | None = None, sweep: bool = True, *, ignore: Ignore = ()
+    ) -> Hit | None:
+        """Move along a straight line, stop 1 mm short of the first blocker, and report the triggers crossed.
+
+        Args:
+            position: Where to go.
+            duration: With none it moves now. With one, in seconds, each `update` moves it a part of the way,
+                until it arrives or is blocked. A new move replaces the old.
+            sweep: With `False` nothing stops it and nothing on the way is reported, as suits a lift.
+            ignore: Components, groups or ids to pass through.
+
+        Returns:
+            What stopped a move made now, or `None`.
+        """
+        world = self._managed()
+        target, sweep = Vec3(*checks.vector("position", position)), checks.flag("sweep", sweep)
+        seconds = 0.0 if duration is None else checks.number("duration", duration, low=0)
+        move = motion.TimedMove(self.position, target, seconds, 0.0, sweep, ignored_ids(world, ignore))
+        return motion.begin(world, self, move)
+
+    def stop(self) -> None:
+        """End a timed move where it is."""
+        if self._world is not None:
+            self._world.timed.pop(self, None)
+
+    def _place(self, position: VectorLike) -> None:
+        self._bodies.position[self._slot] = position
+        self._bodies.rows["stale"][self._slot] = True
+        self._touch()
+
+    def _allowed_rotation(self, rotation: Quat) -> Quat:
+        return rotation
+
+    def _handle(self, number: int) -> Handle:
+        return self
+
+    def _live_in(self, bodies: Bodies, slots: NDArray[np.int32]) -> None:
+        self._bodies, self._slots, self._slot = bodies, slots, int(slots[0])
+
+
+class BoxCollisionComponent(CollisionComponent):
+    """A component whose shape is `Box(half_extents)`. It takes the options of `CollisionComponent`."""
+
+    def __init__(self, half_extents: VectorLike, **options: Any) -> None:
+        super().__init__(Box(half_extents), **options)
+
+
+class SphereCollisionComponent(CollisionComponent):
+    """A component whose shape is `Sphere(radius)`. It takes the options of `CollisionComponent`."""
+
+    def __init__(self, radius: float, **options: Any) -> None:
+        super().__init__(Sphere(radius), **options)

@@ -1,0 +1,90 @@
+"""Which pairs of bodies matter to each other, and checks on what backends answer."""
+
+import math
+
+from surefoot._kernels import Record, Table, dot, entry, inline, inner, vec
+
+
+@inline
+def meet(a: Record, b: Record) -> bool:
+    return a.id != b.id and a.enabled and b.enabled and (a.layer & b.mask) != 0 and (b.layer & a.mask) != 0
+
+
+@inline
+def block(a: Record, b: Record) -> bool:
+    return meet(a, b) and not a.trigger and not b.trigger
+
+
+@inline
+def report(a: Record, b: Record) -> bool:
+    """Whether a pair raises overlap events."""
+    wanted = a.trigger or b.trigger or a.overlap_events > 0 or b.overlap_events > 0
+    return wanted and a.overlap_events >= 0 and b.overlap_events >= 0 and meet(a, b)
+
+
+@inline
+def is_among(sorted_ids: Table, number: int) -> bool:
+    low, high = 0, len(sorted_ids)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if sorted_ids[middle] < number else (low, middle)
+    return low < len(sorted_ids) and sorted_ids[low] == number
+
+
+@inner
+def sort_by_id(rows: Table, slots: Table, first: int, end: int) -> int:
+    """Sort a run of slots, drop repeats, and return its new end. Answers then depend on no tree's history."""
+    gap = 1
+    while gap < (end - first) // 3:
+        gap = 3 * gap + 1
+    while gap > 0:
+        for k in range(first + gap, end):
+            slot, place = slots[k], k
+            while place - gap >= first and rows[slots[place - gap]].id > rows[slot].id:
+                slots[place] = slots[place - gap]
+                place -= gap
+            slots[place] = slot
+        gap //= 3
+    kept = min(first + 1, end)
+    for k in range(first + 1, end):
+        if slots[k] != slots[kept - 1]:
+            slots[kept] = slots[k]
+            kept += 1
+    return kept
+
+
+@inline
+def is_listed(rows: Table, slot: int) -> bool:
+    return 0 <= slot < len(rows) and rows[slot].listed
+
+
+@entry
+def are_candidates(rows: Table, found: Table, queries: int) -> bool:
+    """Whether a broadphase's answer is in order and in range."""
+    last = 0
+    for k in range(len(found)):
+        if not (last <= found[k, 0] < queries and is_listed(rows, found[k, 1])):
+            return False
+        last = found[k, 0]
+    return True
+
+
+@entry
+def are_hits(rows: Table, hits: Table, queries: int) -> bool:
+    return hits_are_sound(rows, hits, queries)
+
+
+@inline
+def hits_are_sound(rows: Table, hits: Table, queries: int) -> bool:
+    """Whether a narrowphase's answer is in order, in range and finite."""
+    last = 0
+    for k in range(len(hits)):
+        hit = hits[k]
+        if not (last <= hit.query < queries and 0 <= hit.body < len(rows) and rows[hit.body].placed):
+            return False
+        if not math.isfinite(
+            hit.distance + dot(vec(hit.point), vec(hit.normal)) + dot(vec(hit.surface), (1.0, 1.0, 1.0))
+        ):
+            return False
+        last = hit.query
+    return True

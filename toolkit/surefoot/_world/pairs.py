@@ -1,0 +1,215 @@
+"""Find how the overlapping pairs changed. Only pairs in which something moved are tested, each once."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._kernels import Table, entry, inline, put, put_quaternion, vec
+from surefoot._queries.mirror import queries_of
+from surefoot._world.filters import is_listed, report
+from surefoot._world.journal import (
+    NOTE,
+    SLOT_BITS,
+    SLOT_MASK,
+    joined,
+    keys_of,
+    notes_for,
+    slots_in,
+    write_note,
+)
+from surefoot._world.world import slots_of
+
+if TYPE_CHECKING:
+    from surefoot._world.world import World
+
+TOUCHING = 1e-10
+"""Shapes overlap when they are deeper than this, so rounding makes no overlap of two that only touch."""
+
+_BATCH = 4096
+
+
+class Changes(NamedTuple):
+    pairs: NDArray[np.int64]
+    began: NDArray[Any]
+    ended: NDArray[Any]
+
+
+def find_changes(world: World) -> Changes:
+    """Changes nothing itself, so a backend's error leaves the frame to be tried again."""
+    old = world.journal.pairs
+    if not world.reporters and len(old) == 0:
+        return Changes(old, np.zeros(0, NOTE), np.zeros(0, NOTE))
+    world.sync()
+    rows = world.bodies.rows
+    moved = slots_of(world.moved)
+    moved = moved[rows["moved"][moved]]
+    if len(moved) == 0:
+        return Changes(old, np.zeros(0, NOTE), np.zeros(0, NOTE))
+    tested = _candidate_keys(world, moved)
+    parts = world.workers.map(lambda first, end: _test(world, tested[first:end]), len(tested), _BATCH)
+    found, began = np.concatenate([keys for keys, _ in parts]), joined([notes for _, notes in parts])
+    pairs, ended = np.empty(len(old) + len(found), np.int64), np.empty(len(old), np.int64)
+    kept, gone = _merge(rows, old, found, pairs, ended)
+    return Changes(pairs[:kept], began, notes_for(rows, slots_in(ended[:gone])))
+
+
+def commit(world: World, changes: Changes) -> None:
+    rows = world.bodies.rows
+    world.journal.pairs = changes.pairs
+    if len(changes.began) or len(changes.ended):
+        _count_overlaps(rows, changes.began, changes.ended)
+    if world.moved:
+        rows["moved"][slots_of(world.moved)] = False
+        world.moved = {}
+
+
+def _candidate_keys(world: World, moved: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Every pair that reports holds a reporter, so ask about those if they are fewer than what moved."""
+    asked = moved
+    if len(world.reporters) < len(moved) and len(reporters := slots_of(world.reporters)) < len(moved):
+        asked = reporters
+    if len(asked) == 0:
+        return np.zeros(0, np.int64)
+    found = world.host.find_pairs(asked)
+    keys = np.empty(len(found), np.int64)
+    if (count := _reporting_keys(world.bodies.rows, found, keys)) < 0:
+        raise world.host.malformed("find_pairs")
+    keys = keys[:count]
+    keys.sort()
+    return keys[: _drop_repeats(keys)]
+
+
+def _test(world: World, keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[Any]]:
+    """The keys that overlap, in order, and a note for each that did not before."""
+    rows, old = world.bodies.rows, world.journal.pairs
+    queries, candidates, askers = (
+        world.queries(len(keys)),
+        world.candidates(len(keys)),
+        np.empty(len(keys), np.int32),
+    )
+    count, mesh_pairs = _ask(rows, keys, queries, candidates, askers)
+    found, notes = np.zeros(0, np.int64), np.zeros(0, NOTE)
+    if count:
+        hits = world.checked_hits("contacts", queries[:count], candidates[: len(keys) - mesh_pairs])
+        found, notes = np.empty(len(hits), np.int64), np.empty(len(hits), NOTE)
+        overlapping, fresh = _take(rows, hits, askers, old, found, notes)
+        found, notes = found[:overlapping], notes[:fresh]
+    if mesh_pairs:
+        slots = slots_in(keys)
+        slots = slots[rows["mesh"][slots].all(axis=1)]
+        queries = queries_of(rows, slots[:, 0])
+        queries["first"] = np.arange(len(slots))
+        slots = slots[np.unique(world.host.intersect_meshes(queries, slots[:, 1].astype(np.int32))[:, 0])]
+        found = np.concatenate([found, keys_of(slots)])
+        notes = joined([notes, notes_for(rows, slots[~np.isin(keys_of(slots), old)])])
+    found.sort()
+    return found[: _drop_repeats(found)], notes
+
+
+@inline
+def _key(a: int, b: int) -> int:
+    return min(a, b) << SLOT_BITS | max(a, b)
+
+
+@entry
+def _reporting_keys(rows: Table, found: Table, keys: Table) -> int:
+    count = 0
+    for k in range(len(found)):
+        a, b = found[k, 0], found[k, 1]
+        if not (is_listed(rows, a) and is_listed(rows, b)):
+            return -1
+        if (rows[a].moved or rows[b].moved) and report(rows[a], rows[b]):
+            keys[count] = _key(a, b)
+            count += 1
+    return count
+
+
+@entry
+def _drop_repeats(keys: Table) -> int:
+    count = 0
+    for key in keys:
+        if count == 0 or key != keys[count - 1]:
+            keys[count] = key
+            count += 1
+    return count
+
+
+@entry
+def _ask(rows: Table, keys: Table, queries: Table, candidates: Table, askers: Table) -> tuple[int, int]:
+    """One side of each pair asks about the other: a convex one, and of two the one with the lower id."""
+    count, used = 0, 0
+    for key in keys:
+        a, b = key >> SLOT_BITS, key & SLOT_MASK
+        if rows[a].mesh or (not rows[b].mesh and rows[b].id < rows[a].id):
+            a, b = b, a
+        if rows[a].mesh:
+            continue
+        if count == 0 or askers[count - 1] != a:
+            query, askers[count] = queries[count], a
+            query.first, query.count, query.shape, query.every, query.margin = (
+                used,
+                0,
+                rows[a].shape,
+                False,
+                0.0,
+            )
+            put(query.position, vec(rows[a].position))
+            put_quaternion(query.rotation, rows[a].rotation)
+            count += 1
+        queries[count - 1].count += 1
+        candidates[used] = b
+        used += 1
+    return count, len(keys) - used
+
+
+@entry
+def _take(rows: Table, hits: Table, askers: Table, old: Table, found: Table, notes: Table) -> tuple[int, int]:
+    count, fresh, place = 0, 0, 0
+    for k in range(len(hits)):
+        hit = hits[k]
+        if hit.distance < -TOUCHING:
+            key = found[count] = _key(askers[hit.query], hit.body)
+            count += 1
+            # The keys come nearly in order, so the search starts where the last one ended.
+            while place > 0 and old[place - 1] >= key:
+                place -= 1
+            while place < len(old) and old[place] < key:
+                place += 1
+            if place == len(old) or old[place] != key:
+                write_note(notes[fresh], rows, askers[hit.query], hit.body, vec(hit.point), vec(hit.normal))
+                fresh += 1
+    return count, fresh
+
+
+@entry
+def _merge(rows: Table, old: Table, found: Table, pairs: Table, ended: Table) -> tuple[int, int]:
+    """The new pairs are those found, and the old ones in which nothing moved."""
+    kept, gone, k = 0, 0, 0
+    for key in old:
+        while k < len(found) and found[k] < key:
+            pairs[kept] = found[k]
+            kept, k = kept + 1, k + 1
+        if k < len(found) and found[k] == key:
+            continue
+        if rows[key >> SLOT_BITS].moved or rows[key & SLOT_MASK].moved:
+            ended[gone] = key
+            gone += 1
+        else:
+            pairs[kept] = key
+            kept += 1
+    for rest in range(k, len(found)):
+        pairs[kept] = found[rest]
+        kept += 1
+    return kept, gone
+
+
+@entry
+def _count_overlaps(rows: Table, began: Table, ended: Table) -> None:
+    for side in range(2):
+        for k in range(len(began)):
+            rows[began[k].slots[side]].overlaps += 1
+        for k in range(len(ended)):
+            rows[ended[k].slots[side]].overlaps -= 1

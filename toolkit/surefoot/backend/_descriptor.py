@@ -1,0 +1,48 @@
+"""How a backend introduces itself."""
+
+import enum
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+API_VERSION = 1
+"""The version of the hook contract that this release speaks. Write the number itself in a descriptor."""
+
+
+class Capability(enum.StrEnum):
+    """What a backend may do without. The conformance suite skips the tests of those it does not declare."""
+
+    TRIANGLE_IDS = "triangle_ids"
+    """A hit on a mesh names its triangle."""
+
+    SURFACE_NORMALS = "surface_normals"
+    """Contacts fill in `surface`, which saves the controller a ray."""
+
+    MESH_PAIRS = "mesh_pairs"
+    """The narrowphase has the `intersect_meshes` hook."""
+
+    THREADS = "threads"
+    """Several threads may call the query hooks at once, while nothing is being changed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    """The descriptor that an entry point in the group `surefoot.backends` names.
+
+    Attributes:
+        name: What users select it by, in any letter case.
+        api_version: The version of the hook contract that it was written for.
+        broadphase: Makes a fresh object with the `BroadphaseHooks`, once for each manager.
+        narrowphase: Makes a fresh object with the `NarrowphaseHooks`. If either object has a `close()`
+            method, closing the manager calls it.
+        capabilities: The `Capability` values that it has.
+        tolerance: How far, in metres, its distances may be from the truth. The suite allows up to 0.002.
+        version: Its own version, for `surefoot backends`. The default is that of its distribution.
+    """
+
+    name: str
+    api_version: int
+    broadphase: Callable[[], object] | None = None
+    narrowphase: Callable[[], object] | None = None
+    capabilities: Collection[str] = ()
+    tolerance: float = 1e-6
+    version: str = ""

@@ -18,6 +18,7 @@ from surefoot._geometry.shapes import (
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._levels import LevelLimits, load_heightfield, load_mesh, load_parts
 from surefoot._manager import CollisionManager
+from surefoot._plugins.profiler import Profiler
 from surefoot._queries.results import Contact, Hit, Hits
 from surefoot._world.components import BoxCollisionComponent, CollisionComponent, SphereCollisionComponent
 from surefoot._world.delegates import Delegate
@@ -53,6 +54,7 @@ __all__ = [
     "LevelLimits",
     "Member",
     "Mesh",
+    "Profiler",
     "Quat",
     "Shape",
     "Snapshot",

@@ -97,6 +97,7 @@ MOVE = np.dtype(
         ("stalls", "i4"),
         ("corrections", "i4"),
         ("pushes", "i4"),
+        ("push_left", "f8"),
         ("duration", "f8"),  # of the stride under way
         # A step or a drop that may yet be taken back
         ("fallback", *_VECTOR),

@@ -86,10 +86,13 @@ def _take_state(job: Record, m: Record, body: Record, velocity: Vector, dt: floa
     put(m.start, y_up(job, vec(body.position)))
     put(m.position, vec(m.start))
     put(m.shoved, ZERO)
-    m.dt, m.time_left, m.rise, m.vertical_speed = dt, dt, velocity[1], state.vertical_speed
+    # Turning a level velocity can leave a vertical part of 1e-16, which is no wish to leave the ground.
+    m.rise = velocity[1] if abs(velocity[1]) > 1e-6 * flat_length(velocity) else 0.0
+    m.dt, m.time_left, m.vertical_speed = dt, dt, state.vertical_speed
     m.was_grounded = m.grounded = state.grounded
     m.in_the_open, m.step, m.nearest, m.is_sure = state.in_the_open, START, np.inf, True
     m.wedged = m.crushed = m.has_moved = m.hopping = m.ground_is_guessed = False
+    m.push_left = push_limit(m)
     m.asks_contacts = m.asks_sweep = False
     m.touch_count = m.strides = m.stalls = m.corrections = m.pushes = m.drops = m.refusals = 0
     m.ray_count = m.rounds = m.bump_count = m.trail_count = 0
@@ -122,7 +125,7 @@ def _reach(m: Record) -> tuple[Vector, Vector]:
     """Sliding can turn motion in any direction, but makes it no longer."""
     across = flat_length(vec(m.wish)) * m.dt
     falling = (abs(m.rise) + abs(m.vertical_speed) + m.gravity * m.dt) * m.dt
-    sideways = across + falling + length(vec(m.carry)) + 2.0 * push_limit(m) + TREAD + 4.0 * m.skin
+    sideways = across + falling + length(vec(m.carry)) + m.push_left + TREAD + 4.0 * m.skin
     # Strides on the ground also climb and descend, by a slope or a step each.
     vertical = sideways + (1.0 + across / TREAD) * max(m.step_height, m.snap_distance) + across * m.grade
     reach, end = add(vec(m.half), (sideways, vertical, sideways)), add(vec(m.start), vec(m.carry))

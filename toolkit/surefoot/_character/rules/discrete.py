@@ -24,7 +24,7 @@ from surefoot._character.rules.measures import (
     radius,
 )
 from surefoot._character.rules.questions import DONE, START, ask_contacts, ask_ray, is_waiting
-from surefoot._character.rules.shoves import shortest_push
+from surefoot._character.rules.shoves import shortest_push, shove
 from surefoot._kernels import (
     ZERO,
     Record,
@@ -91,13 +91,12 @@ def _start(m: Record) -> None:
     part = scale(vec(m.carry), min(1.0, _longest(m) / size)) if size > 0.0 else ZERO
     put(m.carry, sub(vec(m.carry), part) if size > _longest(m) else ZERO)
     m.rounds = 0
-    _shove(m, part)
+    _shove_and_check(m, part)
 
 
 @inner
-def _shove(m: Record, offset: Vector) -> None:
-    put(m.position, add(vec(m.position), offset))
-    put(m.shoved, add(vec(m.shoved), offset))
+def _shove_and_check(m: Record, offset: Vector) -> None:
+    shove(m, offset)
     _test(m, vec(m.position), _CHECKED)
 
 
@@ -108,7 +107,7 @@ def _checked(m: Record, touches: Table) -> None:
         m.crushed, m.pushes = not possible or m.pushes == _PUSHES, m.pushes + 1
         put(m.carry, ZERO)
         if not m.crushed:
-            _shove(m, scale(push, min(1.0, _longest(m) / length(push))))
+            _shove_and_check(m, scale(push, min(1.0, _longest(m) / length(push))))
             return
         # It stays where it was, so that it is never squeezed through what is behind it.
         put(m.position, vec(m.start))

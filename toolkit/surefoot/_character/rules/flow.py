@@ -16,7 +16,7 @@ from surefoot._character.rules.ground import walk
 from surefoot._character.rules.hops import crossed, dropped, lifted
 from surefoot._character.rules.ledges import probed
 from surefoot._character.rules.measures import NEGLIGIBLE, at_height, flat, is_touching, is_walkable
-from surefoot._character.rules.shoves import carried, carry, is_squeezed, push_out, pushed
+from surefoot._character.rules.shoves import carried, carry, is_squeezed, push_out
 from surefoot._character.rules.strides import stride, strode, walking_duration
 from surefoot._kernels import Record, Table, add, advance, dot, inline, length, put, row, scale, unit, vec
 
@@ -36,8 +36,6 @@ def follow_rules(m: Record, touches: Table) -> None:
         elif m.step == at.LOOKED:
             if m.drops > 0 or not (is_squeezed(m) and push_out(m, touches)):
                 m.step = at.WALK if m.grounded else at.FALL
-        elif m.step == at.PUSHED:
-            pushed(m)
         elif m.step == at.WALK:
             walk(m, touches)
         elif m.step == at.FALL:

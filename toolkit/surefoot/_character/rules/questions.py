@@ -8,7 +8,6 @@ from surefoot._kernels import Record, Vector, add, advance, inline, inner, put, 
     CARRIED,
     SET_OFF,
     LOOKED,
-    PUSHED,
     STRODE,
     FALL,
     WALK,
@@ -19,7 +18,7 @@ from surefoot._kernels import Record, Vector, add, advance, inline, inner, put, 
     FINISH,
     FOUND_SURFACE,
     DONE,
-) = range(15)
+) = range(14)
 
 
 @inline

@@ -1,17 +1,11 @@
 """Motion that the character did not ask for: being carried, and being pushed out of things."""
 
-import numpy as np
-
-from surefoot._character.rules.measures import NEGLIGIBLE, radius, slack
+from surefoot._character.rules.measures import radius, slack
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
 from surefoot._character.rules.questions import (
     CARRIED,
-    LOOKED,
-    PUSHED,
     SET_OFF,
     ask_sweep,
-    ask_sweep_and_contacts,
-    follow_sweep,
     look,
 )
 from surefoot._kernels import (
@@ -19,6 +13,7 @@ from surefoot._kernels import (
     Record,
     Table,
     Vector,
+    add,
     advance,
     dot,
     inline,
@@ -31,7 +26,7 @@ from surefoot._kernels import (
 )
 
 _CARRY_SLIDES = 3
-_PUSHES = 4
+_PUSHES = 8
 _LEVERAGE = 10.0
 """A wedge that would squeeze the character out by more than this times its depth crushes it instead."""
 
@@ -54,16 +49,16 @@ def carry(m: Record, motion: Vector) -> None:
 
 @inner
 def carried(m: Record) -> None:
-    _follow_shove(m)
+    shove(m, scale(vec(m.motion), m.fraction))
     left, normal = scale(vec(m.motion), 1.0 - m.fraction), vec(m.hit_normal)
     m.stalls += 1
     carry(m, advance(left, normal, -min(dot(left, normal), 0.0)) if m.blocked else ZERO)
 
 
-@inline
-def _follow_shove(m: Record) -> None:
-    follow_sweep(m)
-    put(m.shoved, advance(vec(m.shoved), vec(m.motion), m.fraction))
+@inner
+def shove(m: Record, offset: Vector) -> None:
+    put(m.position, add(vec(m.position), offset))
+    put(m.shoved, add(vec(m.shoved), offset))
 
 
 @inline
@@ -87,24 +82,21 @@ def push_out(m: Record, touches: Table) -> bool:
             else:
                 too_much = (fits + too_much) / 2
     m.crushed = not possible
-    m.pushes += 1
-    size = min(length(push), push_limit(m) / (1 << (m.pushes - 1)))
-    if m.crushed or size <= m.hair + NEGLIGIBLE:
+    size = min(length(push), m.push_left)
+    if m.crushed or size <= m.hair:
         m.pushes = _PUSHES
         return False
-    ask_sweep_and_contacts(m, scale(push, size / length(push)), PUSHED)
-    # What it touches may be pushed against, but never entered.
-    m.sweep_margin = min(m.skin - slack(m), max(m.nearest - m.hair, _clearance(m, touches, push)))
+    m.pushes += 1
+    if size + m.skin <= m.contacts_margin:
+        m.push_left -= size
+        shove(m, scale(push, size / length(push)))
+        look(m)
+    else:
+        # A sweep that starts deep in a floor would catch on its seams. Look farther instead: a push that
+        # respects the plane of everything within its reach cannot enter any of it.
+        look(m)
+        m.contacts_margin = min(2.0 * size, m.push_left) + 2.0 * m.skin
     return True
-
-
-@inline
-def _clearance(m: Record, touches: Table, push: Vector) -> float:
-    """Half the distance that a push will leave to the nearest thing that it knows of."""
-    least = np.inf
-    for k in range(m.touch_count):
-        least = min(least, touches[k].gap + m.skin + dot(vec(touches[k].normal), push))
-    return max(least, 0.0) / 2
 
 
 @inner
@@ -114,11 +106,3 @@ def shortest_push(m: Record, touches: Table, clearance: float) -> tuple[Vector, 
         count = add_plane(planes, count, vec(touches[k].normal), clearance - m.skin - touches[k].gap)
     push, possible = nearest_allowed(ZERO, planes, count, m.hair)
     return push, possible and length(push) <= _LEVERAGE * max(clearance - m.nearest, 0.0) + m.skin
-
-
-@inner
-def pushed(m: Record) -> None:
-    _follow_shove(m)
-    m.step = LOOKED
-    if m.blocked:
-        look(m)

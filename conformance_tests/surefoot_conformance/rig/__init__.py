@@ -1,0 +1,6 @@
+"""What the scenarios are written with: scenes, walkers, and geometry that owes nothing to any backend."""
+
+from surefoot_conformance.rig.scene import Scene
+from surefoot_conformance.rig.walker import ALL_RATES, EAST, SHAPES, STILL, WEST, Walker, towards
+
+__all__ = ["ALL_RATES", "EAST", "SHAPES", "STILL", "WEST", "Scene", "Walker", "towards"]

@@ -1,0 +1,92 @@
+"""`surefoot walk`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from surefoot._cli.arguments import add_level_arguments, chosen_level, within
+from surefoot._cli.progress import Progress, note
+from surefoot._demo.trails import Trails
+from surefoot._demo.walk import FRAME, Walk
+from surefoot._geometry.shapes import Mesh
+from surefoot._manager import CollisionManager
+from surefoot._pictures.canvas import require_drawable
+from surefoot._pictures.paths import draw_paths
+
+SUMMARY = "Let characters wander over a level, and report how they fared."
+
+_REPORT = """\
+level                {level} ({triangles:,} triangles)
+backend              {backend}
+characters           {characters:,}, for {seconds:g} s at {speed:g} m/s
+moves                {moves:,}
+time per move        {us_per_move:.2f} us
+on the ground        {grounded_share:.1%}
+deepest penetration  {deepest_mm:.3f} mm
+fell off the level   {fell_off:,}"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_level_arguments(parser)
+    add = parser.add_argument
+    add("--characters", type=within(int, 1, 10**6), default=100, metavar="N", help="how many (default: 100)")
+    add("--seconds", type=within(float, 1e-3, 1e6), default=10.0, help="simulated, at 60 Hz (default: 10)")
+    add("--speed", type=within(float, 0, 1e6), default=5.0, help="in m/s (default: 5)")
+    add("--seed", type=within(int, 0, 2**64 - 1), default=0, help="of the starts and headings (default: 0)")
+    add("--backend", metavar="NAME", help="the backend (default: the configured one, or else native)")
+    add("--plot", type=Path, metavar="FILE", help="draw the level and the paths; needs the 'plot' extra")
+    add("--json", action="store_true", help="print the report as one JSON object")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.plot is not None:
+        require_drawable(options.plot)
+    frames = max(round(options.seconds / FRAME), 1)
+    with CollisionManager(options.backend) as stage, CollisionManager(options.backend) as gauge:
+        level = chosen_level(options)
+        walk = Walk(stage, gauge, level, options.characters, options.speed, options.seed)
+        note(f"Walking {options.characters:,} on {_level_name(options)} for {frames:,} frames")
+        trails = _play(walk, frames)
+        report = _report(options, level, stage.backend_name, walk)
+    if options.plot is not None:
+        draw_paths(options.plot, level, trails.points, title=_level_name(options), up=options.up or "y")
+        note(f"Wrote {options.plot}")
+    print(json.dumps(report) if options.json else _as_text(report))
+    return 0
+
+
+def _play(walk: Walk, frames: int) -> Trails:
+    trails, progress = Trails(walk.starts, frames), Progress(frames)
+    for frame in range(1, frames + 1):
+        trails.record(*walk.step())
+        progress.reach(frame)
+    return trails
+
+
+def _level_name(options: argparse.Namespace) -> str:
+    if options.level is None:
+        return "the built-in course"
+    # A file's name may hold bytes that are no text, which could be neither printed nor drawn.
+    return Path(options.level).name.encode(errors="replace").decode()
+
+
+def _report(options: argparse.Namespace, level: Mesh, backend: str, walk: Walk) -> dict[str, Any]:
+    return {
+        "level": _level_name(options),
+        "triangles": len(level.faces),
+        "backend": backend,
+        "characters": options.characters,
+        "seconds": walk.frames * FRAME,
+        "speed": options.speed,
+        "seed": options.seed,
+        "moves": walk.moves,
+        "us_per_move": walk.seconds_moving / walk.moves * 1e6,
+        "grounded_share": walk.grounded_moves / walk.moves,
+        "deepest_penetration_m": walk.deepest,
+        "fell_off": int(walk.fell.sum()),
+    }
+
+
+def _as_text(report: dict[str, Any]) -> str:
+    return _REPORT.format(**report, deepest_mm=report["deepest_penetration_m"] * 1e3)

@@ -1,0 +1,98 @@
+"""Random places where a default character has room to stand."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._character.character import DEFAULT_SHAPE
+from surefoot._errors import LevelError
+from surefoot._geometry.checks import Floats
+from surefoot._geometry.shapes import Mesh
+from surefoot._manager import CollisionManager
+from surefoot._queries.results import Hits
+from surefoot._survey.measures import Measures, busy_region, measure
+
+_UP = np.array([0.0, 1.0, 0.0])
+_CLEARANCE = 0.02
+"""Between a new character and the ground: over its skin, and well within its snap distance."""
+
+_LEAST_DRAW = 2000
+_MOST_DRAWS = 8
+_LEAST_SHARE = 0.02
+"""A better kind of place is ignored if it is rarer than this, or a whole crowd might start on one shelf."""
+
+
+def standing_places(manager: CollisionManager, level: Mesh, count: int, random: np.random.Generator) -> Floats:
+    """(count, 3) centres on free, walkable ground. `manager` holds `level` and nothing else that blocks.
+
+    Raises:
+        LevelError: There is nowhere to stand.
+    """
+    measures = measure(level)
+    if not measures.walkable.any():
+        raise _nowhere(measures, "no triangle is flat enough")
+    region = busy_region(measures)
+    places, faults = np.empty((0, 3)), np.empty(0, np.int64)
+    for _ in range(_MOST_DRAWS):
+        triangles = _pick_triangles(measures, region, max(2 * count, _LEAST_DRAW), random)
+        centres = _centres_over(measures, triangles, random)
+        free = np.ones(len(centres), np.bool_)
+        free[manager.overlap_many(DEFAULT_SHAPE, centres)[:, 0]] = False
+        if not free.any():
+            continue
+        places = np.concatenate([places, centres[free]])
+        faults = np.concatenate([faults, _faults(manager, measures, region, triangles[free], centres[free])])
+        if len(_best(places, faults)) >= count:
+            break
+    if len(places) == 0:
+        raise _nowhere(measures, f"a character {DEFAULT_SHAPE.height:g} m tall fits on none of its floors")
+    # Where room is scarce, several share a place.
+    return np.resize(_best(places, faults), (count, 3))
+
+
+def _pick_triangles(
+    measures: Measures, region: tuple[Floats, Floats], count: int, random: np.random.Generator
+) -> NDArray[np.int64]:
+    # Without a cap, nearly every sample would land on the far reaches of a ground plane.
+    cap = max(float(np.prod(region[1] - region[0])), 1.0)
+    weights = np.minimum(measures.areas, cap) * measures.walkable
+    return random.choice(len(weights), count, p=weights / weights.sum())
+
+
+def _centres_over(measures: Measures, triangles: NDArray[np.int64], random: np.random.Generator) -> Floats:
+    """The centres of capsules that rest on a uniformly random point of each triangle."""
+    shares = random.dirichlet((1, 1, 1), len(triangles))
+    points = np.einsum("ij,ijk->ik", shares, measures.corners[triangles])
+    normals = measures.normals[triangles]
+    lower_ball = points + normals * np.sign(normals[:, 1:2]) * (DEFAULT_SHAPE.radius + _CLEARANCE)
+    return lower_ball + _UP * (DEFAULT_SHAPE.height / 2 - DEFAULT_SHAPE.radius)
+
+
+def _faults(
+    manager: CollisionManager,
+    measures: Measures,
+    region: tuple[Floats, Floats],
+    triangles: NDArray[np.int64],
+    centres: Floats,
+) -> NDArray[np.int64]:
+    """How unlikely it is that the level's author meant each place to be stood on; 0 is best."""
+    above = manager.raycast_many(centres, _UP)
+    below = manager.raycast_many(centres - _UP * DEFAULT_SHAPE.height, -_UP)
+    on_a_back = measures.normals[triangles, 1] < 0
+    in_a_solid = _faces_up(measures, above)
+    on_a_roof = ~above.hit & _faces_up(measures, below)
+    remote = ((centres[:, ::2] < region[0]) | (centres[:, ::2] > region[1])).any(axis=1)
+    return 4 * on_a_back + 2 * in_a_solid + (on_a_roof | remote)
+
+
+def _faces_up(measures: Measures, hits: Hits) -> NDArray[np.bool_]:
+    """Whether each ray met a triangle that is wound to face up. A backend with no triangle ids cannot tell."""
+    return (hits.triangle >= 0) & (measures.normals[hits.triangle, 1] > 0)
+
+
+def _best(places: Floats, faults: NDArray[np.int64]) -> Floats:
+    return places[faults <= np.quantile(faults, _LEAST_SHARE, method="lower")]
+
+
+def _nowhere(measures: Measures, reason: str) -> LevelError:
+    size = " x ".join(f"{extent:.3g}" for extent in measures.size)
+    return LevelError(f"nowhere to stand: {reason}. The level measures {size} m; check its scale and up axis")

@@ -22,7 +22,9 @@ class Parser(argparse.ArgumentParser):
 
 def within(kind: type[int] | type[float], low: float, high: float) -> Callable[[str], float]:
     """An argument type for an `int` or a `float` from `low` to `high`."""
-    wanted = f"a whole number from {low:,} to {high:,}" if kind is int else f"a number from {low:g} to {high:g}"
+    wanted = (
+        f"a whole number from {low:,} to {high:,}" if kind is int else f"a number from {low:g} to {high:g}"
+    )
 
     def parse(text: str) -> float:
         try:

@@ -31,7 +31,13 @@ class Walk:
     """
 
     def __init__(
-        self, stage: CollisionManager, gauge: CollisionManager, level: Mesh, count: int, speed: float, seed: int
+        self,
+        stage: CollisionManager,
+        gauge: CollisionManager,
+        level: Mesh,
+        count: int,
+        speed: float,
+        seed: int,
     ) -> None:
         self._random = np.random.default_rng(seed)
         self._gauge = gauge
@@ -45,7 +51,8 @@ class Walk:
 
         stage.add(CollisionComponent(level))
         self._crowd = stage.add(Crowd(self.starts))
-        # Standing still for a frame loads the kernels and builds the level's tree before the clock runs.
+        # Load the kernels and build the level's tree now, so that no pause falls within the walk.
+        self._crowd.teleport(slice(None), self.starts)
         self._crowd.move(self._velocities, FRAME)
 
         self.frames = 0

@@ -24,14 +24,15 @@ def flattened(points: Floats, up: str) -> Floats:
 
 
 def draw_plan(axes: Axes, measures: Measures, up: str) -> None:
-    """Floors in grey by height, slopes that are too steep in brown, and walls as lines. Ceilings are left out."""
+    """Floors in grey by height, slopes that are too steep in brown, walls as lines, and no ceilings."""
     from matplotlib import cm, collections, colors
 
     rise, heights = measures.normals[:, 1], measures.corners[:, :, 1].mean(axis=1)
     # A level with nothing that faces up is wound the other way round.
     rise = rise if (rise > _UPRIGHT).any() else -rise
     shown = np.flatnonzero((rise > -_UPRIGHT) & (measures.areas > 0))
-    shown = shown[np.argsort(measures.corners[shown, :, 1].max(axis=1), kind="stable")]
+    # Lowest first, and a wall after the floor at its top, which would hide its line.
+    shown = shown[np.lexsort((rise[shown] < _UPRIGHT, measures.corners[shown, :, 1].max(axis=1)))]
     greys = colors.LinearSegmentedColormap.from_list("floors", ["0.94", "0.55"])
     shades = cm.ScalarMappable(colors.Normalize(measures.low.y, measures.high.y), greys)
     fills = np.where(measures.walkable[shown, None], shades.to_rgba(heights[shown]), _STEEP_COLOUR)
@@ -39,7 +40,9 @@ def draw_plan(axes: Axes, measures: Measures, up: str) -> None:
     outlines = list(flattened(measures.corners[shown], up))
     # As vectors, a large level would make an SVG or a PDF of many megabytes.
     axes.add_collection(
-        collections.PolyCollection(outlines, facecolors=fills, edgecolors=edges, linewidths=0.6, rasterized=True)
+        collections.PolyCollection(
+            outlines, facecolors=fills, edgecolors=edges, linewidths=0.6, rasterized=True
+        )
     )
     axes.figure.colorbar(shades, ax=axes, label="height of the ground, m", shrink=0.6)
     axes.set(aspect="equal", xlabel="x, m", ylabel="y, m" if up == "z" else "z, m")

@@ -52,7 +52,7 @@ def measure(level: Mesh, max_slope: float = 45.0) -> Measures:
 
 
 def busy_region(measures: Measures) -> tuple[Floats, Floats]:
-    """The least and greatest (x, z) of where the triangles are, which leaves out a vast, empty ground plane."""
+    """The least and greatest (x, z) of where the triangles are, leaving out a vast, empty ground plane."""
     corners = measures.corners[:, :, ::2].reshape(-1, 2)
     low, high = np.percentile(corners, [1, 99], axis=0)
     margin = max(0.25 * (high - low).max(), 10.0)

@@ -12,8 +12,9 @@ from surefoot._queries.results import Hits
 from surefoot._survey.measures import Measures, busy_region, measure
 
 _UP = np.array([0.0, 1.0, 0.0])
-_CLEARANCE = 0.02
-"""Between a new character and the ground: over its skin, and well within its snap distance."""
+_STRIDES = 0.5 * np.array([(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)])
+_CLEARANCE = 0.01
+"""Between a new character and the ground: its skin, so that the first move already ends grounded."""
 
 _LEAST_DRAW = 2000
 _MOST_DRAWS = 8
@@ -21,7 +22,9 @@ _LEAST_SHARE = 0.02
 """A better kind of place is ignored if it is rarer than this, or a whole crowd might start on one shelf."""
 
 
-def standing_places(manager: CollisionManager, level: Mesh, count: int, random: np.random.Generator) -> Floats:
+def standing_places(
+    manager: CollisionManager, level: Mesh, count: int, random: np.random.Generator
+) -> Floats:
     """(count, 3) centres on free, walkable ground. `manager` holds `level` and nothing else that blocks.
 
     Raises:
@@ -76,17 +79,29 @@ def _faults(
 ) -> NDArray[np.int64]:
     """How unlikely it is that the level's author meant each place to be stood on; 0 is best."""
     above = manager.raycast_many(centres, _UP)
-    below = manager.raycast_many(centres - _UP * DEFAULT_SHAPE.height, -_UP)
     on_a_back = measures.normals[triangles, 1] < 0
-    in_a_solid = _faces_up(measures, above)
-    on_a_roof = ~above.hit & _faces_up(measures, below)
+    in_a_solid = _facing(measures, above) > 0
+    on_a_roof = ~above.hit & _over_a_room(manager, measures, centres)
     remote = ((centres[:, ::2] < region[0]) | (centres[:, ::2] > region[1])).any(axis=1)
-    return 4 * on_a_back + 2 * in_a_solid + (on_a_roof | remote)
+    return 4 * on_a_back + 2 * in_a_solid + (on_a_roof | remote | _on_a_perch(manager, centres))
 
 
-def _faces_up(measures: Measures, hits: Hits) -> NDArray[np.bool_]:
-    """Whether each ray met a triangle that is wound to face up. A backend with no triangle ids cannot tell."""
-    return (hits.triangle >= 0) & (measures.normals[hits.triangle, 1] > 0)
+def _over_a_room(manager: CollisionManager, measures: Measures, centres: Floats) -> NDArray[np.bool_]:
+    """Whether there is a floor further down, with a ceiling over it."""
+    floor = manager.raycast_many(centres - _UP * DEFAULT_SHAPE.height, -_UP)
+    ceiling = manager.raycast_many(floor.point + _UP * _CLEARANCE, _UP)
+    return floor.hit & (_facing(measures, ceiling) < 0)
+
+
+def _on_a_perch(manager: CollisionManager, centres: Floats) -> NDArray[np.bool_]:
+    """Whether the ground ends within a stride, as on top of a wall."""
+    probes = [manager.raycast_many(centres + stride, -_UP, DEFAULT_SHAPE.height) for stride in _STRIDES]
+    return ~np.logical_and.reduce([probe.hit for probe in probes])
+
+
+def _facing(measures: Measures, hits: Hits) -> Floats:
+    """How far up each hit triangle is wound to face; 0 for a miss, or on a backend with no triangle ids."""
+    return np.where(hits.triangle >= 0, measures.normals[hits.triangle, 1], 0.0)
 
 
 def _best(places: Floats, faults: NDArray[np.int64]) -> Floats:

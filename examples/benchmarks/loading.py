@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import trimesh
+from measuring import terrain
 
 import surefoot as sf
 
@@ -25,14 +26,11 @@ LOADERS: dict[str, Callable[[Path], Any]] = {
 
 def write_terrain(path: Path, triangles: int) -> int:
     """Write rolling ground of about so many triangles, and return their number."""
-    cells = max(round(math.sqrt(triangles / 2)), 1)
-    x, z = np.indices((cells + 1, cells + 1)).reshape(2, -1) * 0.5
-    corners = 1 + np.arange(len(x)).reshape(cells + 1, -1)[:-1, :-1].reshape(-1, 1)
-    faces = (corners + np.array([0, 1, cells + 2, 0, cells + 2, cells + 1])).reshape(-1, 3)
+    ground = terrain(triangles)
     with path.open("w") as file:
-        np.savetxt(file, np.column_stack([x, 3 * np.sin(x / 7) * np.cos(z / 9), z]), "v %.6f %.6f %.6f")
-        np.savetxt(file, faces, "f %d %d %d")
-    return len(faces)
+        np.savetxt(file, ground.vertices, "v %.6f %.6f %.6f")
+        np.savetxt(file, ground.faces + 1, "f %d %d %d")
+    return len(ground.faces)
 
 
 def best_seconds(path: Path, triangles: int, repeats: int) -> dict[str, float]:

@@ -16,6 +16,7 @@ from surefoot._world.components import CollisionComponent
 
 FRAME = 1 / 60
 
+_WARM_UP_FRAMES = 10
 _FRAMES_PER_HEADING = 30
 _TURN_SPREAD = 1.0
 """The standard deviation of a turn, in radians. Wholly new headings would keep everyone near the start."""
@@ -51,9 +52,7 @@ class Walk:
 
         stage.add(CollisionComponent(level))
         self._crowd = stage.add(Crowd(self.starts))
-        # Load the kernels and build the level's tree now, so that no pause falls within the walk.
-        self._crowd.teleport(slice(None), self.starts)
-        self._crowd.move(self._velocities, FRAME)
+        self._warm_up()
 
         self.frames = 0
         self.seconds_moving = 0.0
@@ -90,6 +89,13 @@ class Walk:
             self._probe.position = positions[index]
             deepest = max(deepest, -self._gauge.contact(self._probe, self._level).distance)
         return deepest
+
+    def _warm_up(self) -> None:
+        """Load the kernels before the clock runs. Standing still would not do: it asks for no sweep."""
+        self._turn()
+        for _ in range(_WARM_UP_FRAMES):
+            self._crowd.move(self._velocities, FRAME)
+        self._crowd.teleport(slice(None), self.starts)
 
     def _turn(self) -> None:
         self._headings += self._random.normal(0, _TURN_SPREAD, len(self._headings))

@@ -34,7 +34,11 @@ def boxes_at(centres, halves):
 def meeting(boxes, box, motion=(0, 0, 0)):
     pace = 1 / np.where(np.equal(motion, 0), 1e-200, motion)
     ends = np.array([boxes[:, 0] - box[1], boxes[:, 1] - box[0]]) * pace
-    return set(np.flatnonzero(ends.min(axis=0).max(axis=1, initial=0) <= ends.max(axis=0).min(axis=1, initial=1)).tolist())
+    return set(
+        np.flatnonzero(
+            ends.min(axis=0).max(axis=1, initial=0) <= ends.max(axis=0).min(axis=1, initial=1)
+        ).tolist()
+    )
 
 
 def found_for(rows, query):
@@ -80,8 +84,16 @@ def test_the_broadphase_misses_nothing_as_boxes_come_move_and_go(host, batch):
 
 def test_the_broadphase_copes_with_huge_flat_and_distant_boxes(host):
     centres = [(0, 0, 0), (0, 5, 0), (6e5, 6e5, -6e5), (3, 3, 3)]
-    host.call("set_boxes", ids=int32([0, 1, 2, 900]), boxes=boxes_at(centres, [[1e8] * 3, (1e3, 0, 1e3), [0.01] * 3, [0] * 3]))
-    touching = host.find_in_boxes(boxes_at([(900, 6, 900), (6e5, 6e5, -6e5), (3, 3, 3), (0, 0, 0)], [[1] * 3, [0] * 3, [0] * 3, [1e9] * 3]))
+    host.call(
+        "set_boxes",
+        ids=int32([0, 1, 2, 900]),
+        boxes=boxes_at(centres, [[1e8] * 3, (1e3, 0, 1e3), [0.01] * 3, [0] * 3]),
+    )
+    touching = host.find_in_boxes(
+        boxes_at(
+            [(900, 6, 900), (6e5, 6e5, -6e5), (3, 3, 3), (0, 0, 0)], [[1] * 3, [0] * 3, [0] * 3, [1e9] * 3]
+        )
+    )
     for k, expected in enumerate([{0, 1}, {0, 2}, {0, 900}, {0, 1, 2, 900}]):
         assert found_for(touching, k) >= expected
     rays = host.find_along(boxes_at([(0, 0, 0), (7, 1e6, 7)], 0), np.array([(6e9, 6e9, -6e9), (0, -8e9, 0)]))
@@ -108,7 +120,9 @@ def fill(host, shapes, bodies):
 
 
 def place(host, bodies):
-    host.call("set_bodies", bodies=np.array([(k, shape, at, NO_TURN) for k, (shape, at) in bodies.items()], BODY))
+    host.call(
+        "set_bodies", bodies=np.array([(k, shape, at, NO_TURN) for k, (shape, at) in bodies.items()], BODY)
+    )
 
 
 def ask(position, count=1, first=0, margin=0.0, direction=(0, 0, 0), length=0.0, every=False, escape=False):
@@ -129,12 +143,16 @@ def test_a_mesh_gives_a_contact_for_each_triangle_or_only_the_nearest(host, tole
     fill(host, [sf.Sphere(0.5), FLOOR_AND_WALL], [(1, (0, 0, 0))])
     every = host.contacts(ask((0.45, 0.52, 0), margin=0.1, every=True), int32([0]))
     assert sorted(every["distance"]) == pytest.approx([0.02, 0.05], abs=tolerance)
-    assert host.contacts(ask((0.45, 0.52, 0), margin=0.1), int32([0]))["distance"] == pytest.approx([0.02], abs=tolerance)
+    assert host.contacts(ask((0.45, 0.52, 0), margin=0.1), int32([0]))["distance"] == pytest.approx(
+        [0.02], abs=tolerance
+    )
 
 
 def test_only_a_querys_own_candidates_are_tested(host):
     fill(host, [sf.Sphere(0.5)], [(0, (0, 0, 0))] * 3)
-    queries = np.concatenate([ask((0.1, 0, 0), first=1), ask((0.1, 0, 0), count=0), ask((0.1, 0, 0), count=2)], dtype=QUERY)
+    queries = np.concatenate(
+        [ask((0.1, 0, 0), first=1), ask((0.1, 0, 0), count=0), ask((0.1, 0, 0), count=2)], dtype=QUERY
+    )
     hits = host.contacts(queries, int32([2, 0]))
     assert sorted(hits[["query", "body"]].tolist()) == [(0, 0), (2, 0), (2, 2)]
     assert host.sweep(queries[:2], int32([2, 0]))[["query", "body"]].tolist() == [(0, 0)]
@@ -146,7 +164,10 @@ def test_a_tie_goes_to_the_earliest_candidate(host):
     fill(host, [sf.Sphere(0.5), sf.Box((1, 1, 1))], [(1, (0, 0, 0))] * 2)
     ray = np.array([(0, 2, False, (-3, 0.1, 0.2), (1, 0, 0), 9)], RAY)
     for order in ([0, 1], [1, 0]):
-        assert host.sweep(ask((-3, 0, 0), 2, direction=(1, 0, 0), length=9), int32(order))["body"].tolist() == order[:1]
+        assert (
+            host.sweep(ask((-3, 0, 0), 2, direction=(1, 0, 0), length=9), int32(order))["body"].tolist()
+            == order[:1]
+        )
         assert host.raycast(ray, int32(order))["body"].tolist() == order[:1]
 
 

@@ -25,23 +25,36 @@ FACE_NORMAL = 2e-3
 
 
 def floor_mesh(cells=6):
-    return sf.CollisionComponent(sf.Heightfield(np.zeros((cells + 1, cells + 1)), 0.5), position=(-cells / 4, 0, -cells / 4))
+    return sf.CollisionComponent(
+        sf.Heightfield(np.zeros((cells + 1, cells + 1)), 0.5), position=(-cells / 4, 0, -cells / 4)
+    )
 
 
 @pytest.mark.parametrize("turned", [False, True])
-@pytest.mark.parametrize(("upper", "lower"), [p for p in itertools.product(ALL, ALL) if set(p) & set(CONVEX) and p[0] != "heightfield"])
+@pytest.mark.parametrize(
+    ("upper", "lower"),
+    [p for p in itertools.product(ALL, ALL) if set(p) & set(CONVEX) and p[0] != "heightfield"],
+)
 def test_every_pair_has_a_distance_a_depth_and_a_sweep(manager, tolerance, upper, lower, turned):
     turn = Rotation.from_euler("xyz", (20, 50, -70) if turned else (0, 0, 0), degrees=True)
-    up, shift, within = turn.apply((0, 1, 0)), turn.apply((1.3, 0, 1.6)) * (lower == "heightfield"), 5 * tolerance
+    up, shift, within = (
+        turn.apply((0, 1, 0)),
+        turn.apply((1.3, 0, 1.6)) * (lower == "heightfield"),
+        5 * tolerance,
+    )
     below = manager.add(sf.CollisionComponent(ALL[lower], position=-shift, rotation=turn.as_quat()))
     for gap in (0.7, -0.05):
-        above = manager.add(sf.CollisionComponent(ALL[upper], position=up * (1 + gap), rotation=turn.as_quat()))
+        above = manager.add(
+            sf.CollisionComponent(ALL[upper], position=up * (1 + gap), rotation=turn.as_quat())
+        )
         contact = manager.contact(above, below)
         manager.remove(above)
         assert (manager.overlap(ALL[upper], up * (1 + gap), rotation=turn.as_quat()) == [below]) == (gap < 0)
         assert contact.distance == pytest.approx(gap, abs=within)
         assert contact.normal == pytest.approx(up, abs=0.02)
-        assert (contact.point_a.dot(up), contact.point_b.dot(up)) == pytest.approx((0.5 + gap, 0.5), abs=within)
+        assert (contact.point_a.dot(up), contact.point_b.dot(up)) == pytest.approx(
+            (0.5 + gap, 0.5), abs=within
+        )
     hit = manager.sweep(ALL[upper], up * 3, up * -3, rotation=turn.as_quat())
     assert (hit.component, hit.started_inside) == (below, False)
     assert (hit.distance, hit.point.dot(up)) == pytest.approx((2, 0.5), abs=2 * within)
@@ -50,7 +63,9 @@ def test_every_pair_has_a_distance_a_depth_and_a_sweep(manager, tolerance, upper
 
 @pytest.mark.parametrize("name", ALL)
 def test_a_ray_hits_every_shape_and_respects_its_length(manager, tolerance, name):
-    target = manager.add(sf.CollisionComponent(ALL[name], position=(-1.3, 0, -1.6) if name == "heightfield" else (0, 0, 0)))
+    target = manager.add(
+        sf.CollisionComponent(ALL[name], position=(-1.3, 0, -1.6) if name == "heightfield" else (0, 0, 0))
+    )
     hit = manager.raycast((0, 3, 0), (0, -7, 0), 10)
     assert hit.component is target
     assert (hit.distance, *hit.point) == pytest.approx((2.5, 0, 0.5, 0), abs=15 * tolerance)
@@ -61,7 +76,10 @@ def test_a_ray_hits_every_shape_and_respects_its_length(manager, tolerance, name
 
 @pytest.mark.parametrize("name", [*CONVEX, "mesh"])
 def test_a_ray_passes_out_of_a_solid_but_not_out_of_a_mesh(manager, name):
-    own, beyond = manager.add(sf.CollisionComponent(ALL[name])), manager.add(sf.SphereCollisionComponent(1, position=(5, 0, 0)))
+    own, beyond = (
+        manager.add(sf.CollisionComponent(ALL[name])),
+        manager.add(sf.SphereCollisionComponent(1, position=(5, 0, 0))),
+    )
     hit = manager.raycast((0, 0.1, 0.05), (1, 0, 0))
     assert hit.component is (own if name == "mesh" else beyond)
     assert hit.normal.x < 0
@@ -100,8 +118,12 @@ def test_q3_a_grazing_hit_has_the_faces_normal(manager, tolerance, as_mesh, move
     heading, touch = np.array([math.cos(slope), -math.sin(slope), 0]), np.array([0.1, 0.5, 0.2])
     hit = manager.sweep(CONVEX[mover], touch - 8 * heading, touch + 8 * heading)
     assert hit.normal.length() == pytest.approx(1)
-    assert math.degrees(math.asin(math.hypot(hit.normal.x, hit.normal.z))) < (0.05 if tolerance <= 1e-6 else 0.1)
-    assert hit.distance == pytest.approx(8, abs=(1e-8 if tolerance <= 1e-6 else 5 * tolerance) / math.sin(slope))
+    assert math.degrees(math.asin(math.hypot(hit.normal.x, hit.normal.z))) < (
+        0.05 if tolerance <= 1e-6 else 0.1
+    )
+    assert hit.distance == pytest.approx(
+        8, abs=(1e-8 if tolerance <= 1e-6 else 5 * tolerance) / math.sin(slope)
+    )
 
 
 @pytest.mark.parametrize("offset", [0, 5e3])
@@ -124,9 +146,14 @@ def test_q4_no_ray_leaks_through_an_edge_or_a_vertex(manager, offset):
 def test_all_hits_come_nearest_first_with_each_surface_once(manager, tolerance):
     far, near = (manager.add(sf.SphereCollisionComponent(0.5, position=(x, 0, 0))) for x in (8, 2))
     cube = manager.add(sf.CollisionComponent(CUBE, position=(5, 0, 0)))
-    for hits, radius in ((manager.raycast_all((0, 0, 0), (1, 0, 0), 20), 0), (manager.sweep_all(sf.Sphere(0.1), (0, 0, 0), (20, 0, 0)), 0.1)):
+    for hits, radius in (
+        (manager.raycast_all((0, 0, 0), (1, 0, 0), 20), 0),
+        (manager.sweep_all(sf.Sphere(0.1), (0, 0, 0), (20, 0, 0)), 0.1),
+    ):
         assert [hit.component for hit in hits] == [near, cube, cube, far]
-        assert [hit.distance + radius for hit in hits] == pytest.approx([1.5, 4.5, 5.5, 7.5], abs=15 * tolerance)
+        assert [hit.distance + radius for hit in hits] == pytest.approx(
+            [1.5, 4.5, 5.5, 7.5], abs=15 * tolerance
+        )
 
 
 def test_batches_equal_single_queries(manager):
@@ -134,19 +161,33 @@ def test_batches_equal_single_queries(manager):
     for shape in ALL.values():
         manager.add(sf.CollisionComponent(shape, position=rng.uniform(-2, 2, 3), rotation=rng.normal(size=4)))
     starts, ends = rng.uniform(-3, 3, (2, 40, 3))
-    rays, sweeps = manager.raycast_many(starts, ends - starts, 5), manager.sweep_many(CONVEX["capsule"], starts, ends)
+    rays, sweeps = (
+        manager.raycast_many(starts, ends - starts, 5),
+        manager.sweep_many(CONVEX["capsule"], starts, ends),
+    )
     overlaps = manager.overlap_many(CONVEX["box"], starts)
     for k, (start, end) in enumerate(zip(starts, ends, strict=True)):
-        for many, one in ((rays, manager.raycast(start, end - start, 5)), (sweeps, manager.sweep(CONVEX["capsule"], start, end))):
-            expected = (True, one.component.id, pytest.approx(one.distance, abs=1e-6)) if one else (False, -1, math.inf)
+        for many, one in (
+            (rays, manager.raycast(start, end - start, 5)),
+            (sweeps, manager.sweep(CONVEX["capsule"], start, end)),
+        ):
+            expected = (
+                (True, one.component.id, pytest.approx(one.distance, abs=1e-6))
+                if one
+                else (False, -1, math.inf)
+            )
             assert (many.hit[k], many.id[k], many.distance[k]) == expected
-        assert overlaps[overlaps[:, 0] == k, 1].tolist() == [c.id for c in manager.overlap(CONVEX["box"], start)]
+        assert overlaps[overlaps[:, 0] == k, 1].tolist() == [
+            c.id for c in manager.overlap(CONVEX["box"], start)
+        ]
     assert 0 < rays.hit.sum() < sweeps.hit.sum() < 40
 
 
 def test_queries_filter_by_mask_ignore_and_triggers_and_see_every_change(manager):
     trigger = manager.add(sf.SphereCollisionComponent(0.4, position=(1, 0, 0), trigger=True))
-    first, second, third = (manager.add(sf.SphereCollisionComponent(0.4, position=(x, 0, 0), layer=x, mask=0)) for x in (2, 4, 8))
+    first, second, third = (
+        manager.add(sf.SphereCollisionComponent(0.4, position=(x, 0, 0), layer=x, mask=0)) for x in (2, 4, 8)
+    )
 
     def found(**options):
         ray = manager.raycast((0, 0, 0), (1, 0, 0), **options).component
@@ -154,7 +195,12 @@ def test_queries_filter_by_mask_ignore_and_triggers_and_see_every_change(manager
         assert ray in manager.overlap(sf.Box((20, 0.1, 0.1)), (0, 0, 0), **options)
         return ray
 
-    assert [found(), found(triggers=True), found(mask=8), found(ignore=[first, second.id])] == [first, trigger, third, third]
+    assert [found(), found(triggers=True), found(mask=8), found(ignore=[first, second.id])] == [
+        first,
+        trigger,
+        third,
+        third,
+    ]
     first.enabled = False
     assert found() is second
     second.position = (4, 9, 0)
@@ -200,7 +246,11 @@ def test_two_meshes_answer_only_whether_they_intersect(manager):
 
 def test_two_meshes_have_no_depth_and_no_sweep(manager):
     first, second = (manager.add(sf.CollisionComponent(CUBE, position=(x, 0, 0))) for x in (0, 3))
-    for ask in (lambda: manager.contact(first, second), lambda: manager.sweep(CUBE, (0, 5, 0), (0, -5, 0)), lambda: first.move_to((9, 0, 0))):
+    for ask in (
+        lambda: manager.contact(first, second),
+        lambda: manager.sweep(CUBE, (0, 5, 0), (0, -5, 0)),
+        lambda: first.move_to((9, 0, 0)),
+    ):
         with pytest.raises(sf.InputError, match="ConvexHull"):
             ask()
     assert first.position == (0, 0, 0)

@@ -1,5 +1,6 @@
 """A character slides along what blocks it, at the right speed, and is still in a corner."""
 
+import itertools
 import math
 
 import numpy as np
@@ -158,7 +159,7 @@ def test_a_wall_on_sloping_ground_is_followed_on_the_ground(scene, lean, slope):
 def test_slivers_duplicates_and_flipped_triangles_change_nothing(scene, shape):
     rng = np.random.default_rng(3)
     cuts = np.sort(np.concatenate([[-2, 8], rng.uniform(0, 4, 12), 1 + rng.uniform(0, 1e-6, 4)]))
-    for k, (a, b) in enumerate(zip(cuts[:-1], cuts[1:], strict=True)):
+    for k, (a, b) in enumerate(itertools.pairwise(cuts)):
         middle = rng.uniform(-1, 0.3)  # a T-junction with the neighbours
         for near, far in ((-3, middle), (middle, 3), (-3, middle)):
             scene.sheet(

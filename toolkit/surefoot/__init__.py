@@ -4,6 +4,13 @@ from surefoot._character.controller import CharacterController, DiscreteCharacte
 from surefoot._character.crowd import Crowd
 from surefoot._character.saved import CharacterState
 from surefoot._errors import BackendError, ConfigError, InputError, LevelError, SurefootError
+from surefoot._geometry.bounding import (
+    BoundingVolume,
+    bounding_box,
+    bounding_cylinder,
+    bounding_sphere,
+    oriented_bounding_box,
+)
 from surefoot._geometry.shapes import (
     Box,
     Capsule,
@@ -20,6 +27,7 @@ from surefoot._levels import LevelLimits, load_heightfield, load_mesh, load_part
 from surefoot._manager import CollisionManager
 from surefoot._plugins.profiler import Profiler
 from surefoot._queries.results import Contact, Hit, Hits
+from surefoot._queries.terrain import Ground, Grounds, Pose, Poses
 from surefoot._world.components import BoxCollisionComponent, CollisionComponent, SphereCollisionComponent
 from surefoot._world.delegates import Delegate
 from surefoot._world.events import Event, FrameEvents
@@ -28,6 +36,7 @@ from surefoot._world.snapshots import Snapshot
 
 __all__ = [
     "BackendError",
+    "BoundingVolume",
     "Box",
     "BoxCollisionComponent",
     "Capsule",
@@ -45,6 +54,8 @@ __all__ = [
     "DiscreteCharacterController",
     "Event",
     "FrameEvents",
+    "Ground",
+    "Grounds",
     "Group",
     "Heightfield",
     "Hit",
@@ -54,6 +65,8 @@ __all__ = [
     "LevelLimits",
     "Member",
     "Mesh",
+    "Pose",
+    "Poses",
     "Profiler",
     "Quat",
     "Shape",
@@ -62,7 +75,11 @@ __all__ = [
     "SphereCollisionComponent",
     "SurefootError",
     "Vec3",
+    "bounding_box",
+    "bounding_cylinder",
+    "bounding_sphere",
     "load_heightfield",
     "load_mesh",
     "load_parts",
+    "oriented_bounding_box",
 ]

@@ -14,7 +14,7 @@ from surefoot._geometry.checks import ALL_LAYERS
 from surefoot._geometry.shapes import Shape
 from surefoot._plugins.host import Host
 from surefoot._plugins.selection import select
-from surefoot._queries.methods import QueryMethods
+from surefoot._queries.terrain import TerrainMethods
 from surefoot._world import events, motion, snapshots
 from surefoot._world.collider import Collider
 from surefoot._world.components import CollisionComponent
@@ -28,7 +28,7 @@ from surefoot.backend import Backend
 Added = TypeVar("Added", bound=CollisionComponent | Group)
 
 
-class CollisionManager(QueryMethods):
+class CollisionManager(TerrainMethods):
     """Holds components, answers queries about them, and raises their events. Use one from one thread at a time.
 
     Args:

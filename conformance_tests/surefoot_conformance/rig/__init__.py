@@ -1,6 +1,7 @@
 """What the scenarios are written with: scenes, walkers, and geometry that owes nothing to any backend."""
 
+from surefoot_conformance.rig.recorder import Recorder
 from surefoot_conformance.rig.scene import Scene
 from surefoot_conformance.rig.walker import ALL_RATES, EAST, SHAPES, STILL, WEST, Walker, towards
 
-__all__ = ["ALL_RATES", "EAST", "SHAPES", "STILL", "WEST", "Scene", "Walker", "towards"]
+__all__ = ["ALL_RATES", "EAST", "SHAPES", "STILL", "WEST", "Recorder", "Scene", "Walker", "towards"]

@@ -21,6 +21,7 @@ from surefoot._kernels import (
     to_local,
     to_world,
     vec,
+    wide,
 )
 
 ROUND, BOX, CYLINDER, HULL, TRIANGLE = range(5)
@@ -68,7 +69,7 @@ def no_gap() -> Gap:
 
 @inline
 def triangle(a: Vector, b: Vector, c: Vector) -> Convex:
-    return Convex(np.int64(TRIANGLE), ZERO, a, b, c, 0.0, np.int64(0))
+    return Convex(wide(TRIANGLE), ZERO, a, b, c, 0.0, wide(0))
 
 
 @inline

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from surefoot._kernels import Table, Vector, inline
+from surefoot._kernels import Table, Vector, inline, wide
 from surefoot_native.tree.lanes import first_lane, lanes_in_box, lanes_on_path
 from surefoot_native.tree.nodes import round_down, round_up
 
@@ -67,7 +67,7 @@ def next_in_region(nodes: Table, stack: Table, height: int, region: Region) -> t
     """The next leaf that meets a region, or -1 after the last, and the stack's new height."""
     while height > 0:
         height -= 1
-        child = np.int64(stack[np.uint64(height)].child)
+        child = wide(stack[np.uint64(height)].child)
         if child < 0:
             return ~child, height
         node = nodes[np.uint64(child)]
@@ -88,19 +88,19 @@ def next_on_path(nodes: Table, stack: Table, height: int, path: Path, limit: flo
         waiting = stack[np.uint64(height)]
         if waiting.distance > farthest:
             continue
-        child = np.int64(waiting.child)
+        child = wide(waiting.child)
         while child >= 0:
             node = nodes[np.uint64(child)]
             lanes, distances = lanes_on_path(node, path.front, path.back, path.pace, farthest)
             if lanes == 0:
                 break
             lane = first_lane(lanes)
-            child, nearest, floor = np.int64(node.child[lane]), distances[lane], height
+            child, nearest, floor = wide(node.child[lane]), distances[lane], height
             lanes &= lanes - 1
             while lanes:
                 lane = first_lane(lanes)
                 lanes &= lanes - 1
-                other, distance = np.int64(node.child[lane]), distances[lane]
+                other, distance = wide(node.child[lane]), distances[lane]
                 if distance < nearest:
                     child, nearest, other, distance = other, distance, child, nearest
                 _wait_in_order(stack, floor, height, other, distance)

@@ -11,7 +11,7 @@ from typing import Any
 from numba.core.caching import FunctionCache
 
 _IMPORT = re.compile(rb"^from (surefoot[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_NOTE = "surefoot: compiling kernels. This takes about half a minute and happens once; the result is cached."
+_NOTE = "surefoot: compiling kernels. All of them take about half a minute, once; the result is cached."
 _announce = False
 _announced = False
 

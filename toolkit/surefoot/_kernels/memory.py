@@ -1,5 +1,6 @@
 """Arrays that a kernel gets without allocating: scratch on its stack, and views by address."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,10 @@ Record: TypeAlias = Any
 
 Table: TypeAlias = Any
 """An array inside a kernel, most often of records."""
+
+
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Any integer, or a constant, as Numba's plain 64-bit integer."""
 
 
 def address_of(array: NDArray[Any]) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
-from numba.core import types
+from numba import types
 
 from surefoot._kernels.cache import enable_cache
 from surefoot._kernels.linking import IS_AVAILABLE, EntryCompiler, StepCompiler

@@ -40,7 +40,7 @@ def ignored_ids(world: World, ignore: Any) -> NDArray[np.int64]:
         return np.sort(ignore.astype(np.int64), axis=None)
     ids: list[int] = []
     for item in ignore if isinstance(ignore, Iterable) else [ignore]:
-        if isinstance(item, (int, np.integer)) and abs(item) < 2**63:
+        if isinstance(item, (int, np.integer)) and abs(int(item)) < 2**63:
             ids.append(int(item))
         elif not hasattr(item, "_world"):
             raise checks.refuse("ignore", "components, groups or ids", item)

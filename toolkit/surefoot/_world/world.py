@@ -103,8 +103,8 @@ class World:
         owner._world = None
         self.former[owner._key] = self.owners.pop(owner._key)
         self.groups.pop(owner._key, None)
-        tracked: dict[Any, Any]
-        for tracked in (self.stale, self.moved, self.reporters, self.timed):
+        trackers: tuple[dict[Any, Any], ...] = self.stale, self.moved, self.reporters, self.timed
+        for tracked in trackers:
             tracked.pop(owner, None)
         self.journal.remember(owner)
         self.shapes.release(owner._shape)

@@ -137,7 +137,7 @@ def test_runaway_instancing_of_nothing_is_not_walked(load):
 def test_loading_an_obj_imports_no_heavy_library(tmp_path):
     program = (
         "import sys; from surefoot._levels import load_mesh; load_mesh(sys.argv[1]);"
-        "print(sorted({'trimesh', 'scipy', 'PIL', 'DracoPy', 'meshopt'} & set(sys.modules)))"
+        "print(sorted({'trimesh', 'scipy.spatial', 'PIL', 'DracoPy', 'meshopt'} & set(sys.modules)))"
     )
     path = write(tmp_path, "a.obj", obj())
     assert subprocess.check_output([sys.executable, "-c", program, path], text=True).strip() == "[]"

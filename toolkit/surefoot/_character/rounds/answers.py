@@ -6,7 +6,7 @@ from surefoot._character.records import TOUCH, UNKNOWN
 from surefoot._character.rounds.job import CONTACTS, RAYS, SWEEPS, candidates_of, rows_of, y_up
 from surefoot._character.rules.measures import is_walkable
 from surefoot._character.rules.touches import add_touch
-from surefoot._kernels import ZERO, Record, Table, inline, inner, length, on_stack, put, put_row, vec
+from surefoot._kernels import ZERO, Record, Table, Vector, inline, inner, length, on_stack, put, put_row, vec
 
 
 @inner
@@ -59,7 +59,7 @@ def _take_sweep(job: Record, m: Record, sweeps: Table) -> bool:
         m.inside, m.fraction = hit.inside, min(max(hit.distance / size, 0.0), 1.0) if size > 0.0 else 0.0
         put(m.hit_point, y_up(job, vec(hit.point)))
         put(m.hit_normal, y_up(job, vec(hit.normal)))
-        if rows_of(job)[hit.body].one_way and not m.sweeps_blade and not is_walkable(m, vec(m.hit_normal)):
+        if rows_of(job)[hit.body].one_way and not m.sweeps_blade and not _can_land(m, vec(m.hit_normal)):
             return not pass_through(job, m, hit.body)
     return True
 
@@ -75,7 +75,7 @@ def _take_contacts(job: Record, m: Record, touches: Table, contacts: Table) -> N
     for k in range(first, end):
         hit = contacts[k]
         normal = y_up(job, vec(hit.normal))
-        if rows[hit.body].one_way and not (is_walkable(m, normal) and place_of(job, m, hit.body) >= 0):
+        if rows[hit.body].one_way and not (_can_land(m, normal) and place_of(job, m, hit.body) >= 0):
             continue
         new.gap, new.body, new.triangle, new.role, new.bumped = (
             hit.distance - m.skin,
@@ -88,6 +88,11 @@ def _take_contacts(job: Record, m: Record, touches: Table, contacts: Table) -> N
         put(new.normal, normal)
         put(new.surface, y_up(job, vec(hit.surface)) if m.knows_surfaces else ZERO)
         add_touch(m, touches, new)
+
+
+@inline
+def _can_land(m: Record, normal: Vector) -> bool:
+    return is_walkable(m, normal) and (m.grounded or m.vertical <= 0.0)
 
 
 @inner

@@ -88,7 +88,7 @@ def _take_state(job: Record, m: Record, body: Record, velocity: Vector, dt: floa
     put(m.shoved, ZERO)
     # Turning a level velocity can leave a vertical part of 1e-16, which is no wish to leave the ground.
     m.rise = velocity[1] if abs(velocity[1]) > 1e-6 * flat_length(velocity) else 0.0
-    m.dt, m.time_left, m.vertical_speed = dt, dt, state.vertical_speed
+    m.dt, m.time_left, m.vertical, m.vertical_speed = dt, dt, state.vertical_speed, state.vertical_speed
     m.was_grounded = m.grounded = state.grounded
     m.in_the_open, m.step, m.nearest, m.is_sure = state.in_the_open, START, np.inf, True
     m.wedged = m.crushed = m.has_moved = m.hopping = m.ground_is_guessed = False

@@ -68,7 +68,7 @@ class Job:
             self._arrays["contact_queries"],
             self._arrays["sweep_queries"],
         )
-        self.rays, self.bumps = self._arrays["rays"], memoryview(self._arrays["bumps"].view(np.uint8))
+        self.rays, self.bumps = self._arrays["rays"], self._arrays["bumps"].view(np.uint8).data
         self.boxes = np.zeros((capacity, 2, 3))
         self.make_room(64)
 

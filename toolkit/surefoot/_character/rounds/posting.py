@@ -81,6 +81,8 @@ def _next_query(job: Record, m: Record, kind: int, address: int) -> Record:
     job.asked[kind] += 1
     query.first, query.count, query.shape = m.first, m.solids, body.shape
     put_quaternion(query.rotation, body.rotation)
+    if m.skips_ground:
+        query.count -= put_last(job, m, m.ground)
     return query
 
 
@@ -89,8 +91,6 @@ def _post_sweep(job: Record, m: Record) -> None:
     query = _next_query(job, m, SWEEPS, job.sweep_queries)
     query.every, query.escape, query.margin = False, m.escapes, m.sweep_margin
     aim(query, in_world(job, vec(m.sweep_from)), in_world(job, vec(m.motion)))
-    if m.skips_ground:
-        query.count -= put_last(job, m, m.ground)
     if m.sweeps_blade:
         # The blade is a thin capsule, laid down by a quarter turn.
         query.shape, query.rotation[3] = job.blade, math.sqrt(0.5)

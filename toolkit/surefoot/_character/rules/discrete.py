@@ -92,6 +92,7 @@ def _start(m: Record) -> None:
     put(m.carry, sub(vec(m.carry), part) if size > _longest(m) else ZERO)
     m.rounds = 0
     _shove_and_check(m, part)
+    m.skips_ground = size > 0.0  # the ground is already where the whole carry ends
 
 
 @inner
@@ -113,7 +114,7 @@ def _checked(m: Record, touches: Table) -> None:
         put(m.position, vec(m.start))
         put(m.shoved, ZERO)
         m.step = DONE
-    elif length(vec(m.carry)) > 0.0:
+    elif m.skips_ground:
         m.step = START
     else:
         if not m.grounded or (m.dt > 0.0 and (m.vertical_speed > 0.0 or m.rise > 0.0)):

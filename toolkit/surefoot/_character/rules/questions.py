@@ -28,7 +28,7 @@ def is_waiting(m: Record) -> bool:
 
 @inline
 def ask_contacts(m: Record, position: Vector) -> None:
-    m.asks_contacts, m.contacts_margin = True, 2.0 * m.skin
+    m.asks_contacts, m.contacts_margin, m.skips_ground = True, 2.0 * m.skin, False
     put(m.contacts_at, position)
 
 

@@ -33,7 +33,9 @@ def add_touch(m: Record, touches: Table, new: Record) -> None:
 
 @inline
 def _hides(m: Record, near: Record, far: Record) -> bool:
-    return dot(sub(vec(far.point), vec(near.point)), vec(near.normal)) <= m.tolerance + 1e-9
+    # A pusher's face may have passed the wall behind the character. That wall opposes it, and still counts.
+    opposed = dot(vec(near.normal), vec(far.normal)) < -0.01
+    return not opposed and dot(sub(vec(far.point), vec(near.point)), vec(near.normal)) <= m.tolerance + 1e-9
 
 
 @inline

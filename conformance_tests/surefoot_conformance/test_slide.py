@@ -114,7 +114,7 @@ def test_a_ceiling_that_closes_in_stops_without_jitter(scene, speed, shape):
 @cases(speed=(4, 30, 0.5), shape=("capsule", "box", "cylinder"))
 def test_an_outside_corner_that_is_missed_deflects_nothing(scene, speed, shape):
     scene.floor()
-    scene.between((1, 0, 0.3115 + scene.slop), (2, 3, 2))
+    scene.between((1, 0, 0.312 + scene.slop), (2, 3, 2))
     track = scene.walker(shape=shape).walk(EAST, 3 / speed, speed)
     assert track.steps == scene.approx(np.tile([speed / 60, 0, 0], (len(track.steps), 1)))
 

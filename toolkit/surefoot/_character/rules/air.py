@@ -3,12 +3,12 @@
 from surefoot._character.rules.measures import (
     UP,
     at_height,
+    deepest_own,
     flat,
     flat_length,
     goes_into,
     is_touching,
     is_walkable,
-    slack,
     stand_on,
 )
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
@@ -60,7 +60,7 @@ def fall(m: Record, touches: Table) -> None:
             touch.bumped |= touch.gap < -m.hair or goes_into(touch, scale(velocity, m.time_left))
     _rest_if_wedged(m, touches)
     wanted = at_height(_past_steep_slopes(m, touches), m.vertical * m.time_left)
-    motion, possible = _slide(m, touches, wanted, -1.2 * slack(m) - m.hair)
+    motion, possible = _slide(m, touches, wanted, deepest_own(m))
     if not possible or length(motion) > length(wanted) + 30.0 * m.skin:
         motion, possible = _slide(m, touches, wanted, 0.0)
     stride(m, motion if possible else ZERO, m.time_left)

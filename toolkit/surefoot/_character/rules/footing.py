@@ -8,7 +8,7 @@ then lift the character, and the horizontal speed is the same on every walkable 
 import numpy as np
 
 from surefoot._character.records import GROUND, UNKNOWN, WALL
-from surefoot._character.rules.measures import UP, at_height, flat, flat_length, is_touching, slack
+from surefoot._character.rules.measures import UP, at_height, deepest_own, flat, flat_length, is_touching
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
 from surefoot._kernels import (
     ZERO,
@@ -34,7 +34,7 @@ def is_obstacle(m: Record, touch: Record) -> bool:
 @inner
 def along_the_ground(m: Record, touches: Table, wish: Vector, perched: bool) -> Vector:
     """The nearest motion to `wish`. It restores the skin all round, or where that cannot be, as far as it can."""
-    deepest = -1.2 * slack(m) - m.hair
+    deepest = deepest_own(m)
     for attempt in range(3):
         of_walls, of_ground = deepest if attempt == 0 else 0.0, deepest if attempt < 2 else 0.0
         planes, count = on_stack(MAX_PLANES, PLANE), 0

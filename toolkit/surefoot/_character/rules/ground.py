@@ -14,6 +14,7 @@ from surefoot._character.rules.measures import (
     goes_into,
     is_touching,
     nudge,
+    slack,
     stand_on,
 )
 from surefoot._character.rules.strides import stride, walking_duration
@@ -99,5 +100,5 @@ def _note_bumps(m: Record, touches: Table, wish: Vector, motion: Vector) -> None
         return
     for k in range(m.touch_count):
         touch, normal = touches[k], vec(touches[k].normal)
-        if is_obstacle(m, touch) and touch.gap + dot(normal, motion) <= m.hair:
+        if is_obstacle(m, touch) and touch.gap + dot(normal, motion) <= slack(m):
             touch.bumped |= dot(normal, vec(m.wish)) < -1e-6 or normal[1] < -0.5

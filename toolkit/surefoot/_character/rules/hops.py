@@ -2,11 +2,19 @@
 
 from surefoot._character.records import WALL
 from surefoot._character.rules.air import take_off
-from surefoot._character.rules.measures import feet, ground_height, is_touching, plane_height, radius, slack
+from surefoot._character.rules.measures import (
+    deepest_own,
+    feet,
+    ground_height,
+    is_touching,
+    plane_height,
+    radius,
+    slack,
+)
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
 from surefoot._character.rules.questions import CROSSED, DROPPED, FALL, LIFTED, ask_sweep, follow_sweep, look
 from surefoot._character.rules.strides import spend_stride
-from surefoot._kernels import Record, Table, Vector, inline, inner, length, on_stack, put, vec
+from surefoot._kernels import Record, Table, Vector, dot, inline, inner, length, on_stack, put, vec
 
 _UPRIGHT = 0.35
 """A drop slides down a wall whose normal points up less than this, and gives up on any gentler slope."""
@@ -38,6 +46,9 @@ def lifted(m: Record) -> None:
 
 @inner
 def crossed(m: Record) -> None:
+    if m.blocked:
+        # Stop at the full skin, or the drop would start in the slack of what was hit and go nowhere.
+        m.fraction = max(m.fraction - slack(m) / max(-dot(vec(m.hit_normal), vec(m.hop)), 1e-12), 0.0)
     if m.blocked and m.fraction * length(vec(m.hop)) <= m.hair:
         _take_back(m)
     else:
@@ -61,7 +72,7 @@ def _reach(m: Record) -> float:
 def _drop_straight(m: Record) -> None:
     m.drops = 1
     ask_sweep(m, (0.0, -_reach(m), 0.0), DROPPED)
-    if m.nearest >= m.skin - 1.2 * slack(m):
+    if m.nearest - m.skin >= deepest_own(m):
         m.sweep_margin = m.skin - m.hair  # on the side of an edge, the slack would be a long way down
 
 

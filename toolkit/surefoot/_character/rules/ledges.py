@@ -34,12 +34,12 @@ _MOST_PROBES = 5
 def first_impression(m: Record, touch: Record) -> int:
     """The role of a touch where it is plain without a probe."""
     normal, point = vec(touch.normal), vec(touch.point)
-    if m.refusals > 1 or (m.refusals == 1 and dot(normal, vec(m.refused)) > 0.98):
-        return GROUND if is_walkable(m, normal) and m.refusals > 1 else WALL
     if is_walkable(m, normal):
         is_face = dot(normal, vec(touch.surface)) > 1.0 - 1e-9 or flat_length(normal) < 1e-6
-        return GROUND if is_face or point[1] - ground_height(m, point) <= m.step_height + m.hair else UNKNOWN
-    return WALL if normal[1] < -0.5 or point[1] > _highest_step(m, point) else UNKNOWN
+        is_low = point[1] - ground_height(m, point) <= m.step_height + m.hair
+        return GROUND if is_face or is_low else UNKNOWN
+    is_refused = m.refusals > 1 or (m.refusals == 1 and dot(normal, vec(m.refused)) > 0.98)
+    return WALL if is_refused or normal[1] < -0.5 or point[1] > _highest_step(m, point) else UNKNOWN
 
 
 @inline

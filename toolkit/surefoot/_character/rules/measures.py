@@ -18,7 +18,7 @@ NEGLIGIBLE = 1e-9
 @inline
 def slack(m: Record) -> float:
     """How far a sweep may enter the skin. It lets a character at the full skin glide over seams."""
-    return 0.25 * m.skin
+    return 0.15 * m.skin
 
 
 @inline
@@ -29,8 +29,17 @@ def nudge(m: Record) -> float:
 
 @inline
 def is_touching(m: Record, touch: Record) -> bool:
-    """Only these constrain a move. The plane of a farther edge would block where nothing is."""
-    return touch.gap <= max(0.1 * m.skin, 2.0 * m.hair)
+    """Only these constrain a move, since the plane of a farther edge would block where nothing is.
+
+    In a corner, leaving one wall's slack opens as wide a gap to the other. That one must still count.
+    """
+    return touch.gap <= slack(m) + 2.0 * m.hair
+
+
+@inline
+def deepest_own(m: Record) -> float:
+    """The least gap that the character's own strides can leave. Anything nearer has moved into it."""
+    return -1.2 * slack(m) - m.hair
 
 
 @inline

@@ -1,6 +1,6 @@
 """The names of the steps, and the questions that a step can leave for the backend."""
 
-from surefoot._character.rules.measures import slack
+from surefoot._character.rules.measures import deepest_own, slack
 from surefoot._kernels import Record, Vector, add, advance, inline, inner, put, put_row, vec
 
 (
@@ -41,9 +41,10 @@ def look(m: Record) -> None:
 
 @inner
 def ask_sweep(m: Record, motion: Vector, then: int) -> None:
-    """Sweep the character. It may come as near to anything as it is to something now."""
+    """Sweep the character. Where its skin does not fit, it may come as near to anything as it is now."""
     m.asks_sweep, m.sweeps_blade, m.escapes, m.skips_ground = True, False, True, False
-    m.sweep_margin = max(min(m.skin - slack(m), m.nearest - m.hair), 0.0)
+    is_squeezed = m.nearest - m.skin < deepest_own(m)
+    m.sweep_margin = max(m.nearest - m.hair, 0.0) if is_squeezed else m.skin - slack(m)
     put(m.sweep_from, vec(m.position))
     put(m.motion, motion)
     m.step = then

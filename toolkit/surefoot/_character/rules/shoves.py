@@ -1,6 +1,6 @@
 """Motion that the character did not ask for: being carried, and being pushed out of things."""
 
-from surefoot._character.rules.measures import radius, slack
+from surefoot._character.rules.measures import deepest_own, radius
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
 from surefoot._character.rules.questions import (
     CARRIED,
@@ -64,8 +64,8 @@ def shove(m: Record, offset: Vector) -> None:
 @inline
 def is_squeezed(m: Record) -> bool:
     """Whether something is nearer than the character's own moves can have brought it."""
-    allowed = 1.2 * slack(m) + m.hair if m.has_moved else 3.0 * m.hair
-    return m.nearest < m.skin - allowed and m.pushes < _PUSHES
+    least = deepest_own(m) if m.has_moved else -3.0 * m.hair
+    return m.nearest - m.skin < least and m.pushes < _PUSHES
 
 
 @inner

@@ -1,7 +1,6 @@
-"""The buffers that kernels write their answers into."""
+"""The buffers that kernels write their answers into. Each kernel writes the rows that fit and counts them all."""
 
 import threading
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,7 @@ class Answers(threading.local):
     def __init__(self, dtype: DTypeLike, columns: tuple[int, ...] = ()) -> None:
         self.rows = np.zeros((64, *columns), dtype)
 
-    def of(self, kernel: Callable[..., int], *arguments: Any) -> NDArray[Any]:
-        """Run a kernel that writes the rows that fit and counts them all, with more room if it needs it."""
-        rows = self.rows
-        count = kernel(*arguments, rows)
-        while count > len(rows):
-            rows = self.rows = np.zeros((count + count // 2, *rows.shape[1:]), rows.dtype)
-            count = kernel(*arguments, rows)
-        return rows[:count]
+    def again(self, count: int, kernel: Any, *arguments: Any) -> NDArray[Any]:
+        """Run a kernel once more, now with room for the `count` rows that it found."""
+        self.rows = np.zeros((count + count // 2, *self.rows.shape[1:]), self.rows.dtype)
+        return self.rows[: kernel.call(*arguments, self.rows)]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import grown
+from surefoot._kernels import Direct, grown
 from surefoot.backend import hookimpl
 from surefoot_native.answers import Answers
 from surefoot_native.broadphase import bulk, edit, find
@@ -20,6 +20,11 @@ _SHARE = 8
 
 _SLACK = math.log(1.4)
 """Rebuild when refitting has let the typical node's area grow by this factor."""
+
+_SET_EACH = Direct(edit.set_each)
+_IN_BOXES = Direct(find.in_boxes)
+_ALONG = Direct(find.along)
+_PAIRS = Direct(find.pairs)
 
 
 class TreeBroadphase:
@@ -35,7 +40,7 @@ class TreeBroadphase:
         if len(ids) > _FEW and len(ids) * _SHARE > self._tree["bodies"][0]:
             self._set_many(ids, boxes)
             return
-        while (done := edit.set_each(self._tree, self._nodes, self._places, ids, boxes)) < len(ids):
+        while (done := _SET_EACH.call(self._tree, self._nodes, self._places, ids, boxes)) < len(ids):
             ids, boxes = ids[done:], boxes[done:]
             self._make_room(ids)
 
@@ -49,16 +54,30 @@ class TreeBroadphase:
 
     @hookimpl
     def find_in_boxes(self, boxes: NDArray[np.float64]) -> NDArray[np.int32]:
-        return self._in_boxes.of(find.in_boxes, self._nodes, boxes)
+        rows = self._in_boxes.rows
+        count = _IN_BOXES.call(self._nodes, boxes, rows)
+        return (
+            rows[:count] if count <= len(rows) else self._in_boxes.again(count, _IN_BOXES, self._nodes, boxes)
+        )
 
     @hookimpl
     def find_along(self, boxes: NDArray[np.float64], motions: NDArray[np.float64]) -> NDArray[np.int32]:
-        return self._along.of(find.along, self._nodes, boxes, motions)
+        rows = self._along.rows
+        count = _ALONG.call(self._nodes, boxes, motions, rows)
+        return (
+            rows[:count]
+            if count <= len(rows)
+            else self._along.again(count, _ALONG, self._nodes, boxes, motions)
+        )
 
     @hookimpl
     def find_pairs(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         self._asked = grown(self._asked, len(self._places))
-        return self._pairs.of(find.pairs, self._nodes, self._places, self._asked, ids)
+        used, _, bodies, _ = self._tree.item()
+        arguments = self._nodes[:used], self._places, self._asked, ids, len(ids) * 3 > bodies
+        rows = self._pairs.rows
+        count = _PAIRS.call(*arguments, rows)
+        return rows[:count] if count <= len(rows) else self._pairs.again(count, _PAIRS, *arguments)
 
     def _make_room(self, ids: NDArray[np.int32]) -> None:
         self._places = grown(self._places, int(ids.max()) + 1)

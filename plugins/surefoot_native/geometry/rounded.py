@@ -44,15 +44,17 @@ def nearest_on_segments(p: Vector, along_p: Vector, q: Vector, along_q: Vector) 
 @inline
 def between_rounds(a: Convex, b: Convex) -> Gap:
     on_a, on_b = nearest_on_segments(sub(a.centre, a.v), scale(a.v, 2.0), sub(b.centre, b.v), scale(b.v, 2.0))
-    apart = sub(on_a, on_b)
-    distance = length(apart)
-    if distance > _TOUCHING:
-        normal = scale(apart, 1.0 / distance)
-    else:
-        normal = unit(cross(a.v, b.v))
-        if dot(normal, normal) == 0.0:
-            normal = perpendicular(a.v if dot(a.v, a.v) > 0.0 else b.v)
-    return Gap(distance - a.radius - b.radius, normal, advance(on_b, normal, b.radius))
+    across = unit(cross(a.v, b.v))
+    if dot(across, across) == 0.0:
+        across = perpendicular(a.v if dot(a.v, a.v) > 0.0 else b.v)
+    return between_points(on_a, a.radius, on_b, b.radius, across)
+
+
+@inline
+def between_points(a: Vector, radius_a: float, b: Vector, radius_b: float, if_same: Vector) -> Gap:
+    distance = length(sub(a, b))
+    normal = scale(sub(a, b), 1.0 / distance) if distance > _TOUCHING else if_same
+    return Gap(distance - radius_a - radius_b, normal, advance(b, normal, radius_b))
 
 
 @inline

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from surefoot._kernels import Record, Table, add, entry, inline, on_stack, put, to_world, vec
+from surefoot._kernels import ZERO, Record, Table, add, entry, inline, on_stack, put, sub, to_world, vec
 from surefoot_native.geometry.convex import Convex, bounds, triangle
 from surefoot_native.geometry.distance import gap_between
+from surefoot_native.geometry.rounded import between_points
 from surefoot_native.geometry.surface import convex_surface, triangle_surface
 from surefoot_native.narrowphase.meshes import MeshView, corners_of, is_outside, run_of, view_of
 from surefoot_native.narrowphase.store import (
@@ -27,13 +28,24 @@ def find_contacts(shapes: Table, bodies: Table, queries: Table, candidates: Tabl
     for index in range(len(queries)):
         query = queries[index]
         probe, origin = query_convex(shapes, query), vec(query.position)
-        lower, upper = padded(bounds(probe), query.margin)
+        own, (lower, upper) = shapes[query.shape], padded(bounds(probe), query.margin)
         for k in range(query.first, query.first + query.count):
             number = candidates[k]
             body = bodies[number]
+            shape = shapes[body.shape]
+            if (
+                shape.is_ball and own.is_ball
+            ):  # by far the commonest pair, and one that needs none of the rest
+                gap = between_points(
+                    ZERO, own.radius, sub(vec(body.position), origin), shape.radius, (1.0, 0.0, 0.0)
+                )
+                write_hit(
+                    next_hit(hits, count), index, number, -1, gap.distance, add(origin, gap.point), gap.normal
+                )
+                count += gap.distance <= query.margin
+                continue
             if is_apart(body, origin, lower, upper):
                 continue
-            shape = shapes[body.shape]
             if shape.kind == MESH:
                 count = _with_mesh(view_of(shape, body, origin), probe, query, index, number, hits, count)
                 continue

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import grown
+from surefoot._kernels import Direct, grown
 from surefoot.backend import HIT, ShapeData, hookimpl
 from surefoot_native.answers import Answers
 from surefoot_native.narrowphase.contacts import find_contacts
@@ -15,6 +15,12 @@ from surefoot_native.narrowphase.rays import find_ray_hits
 from surefoot_native.narrowphase.shapes import describe
 from surefoot_native.narrowphase.store import PLACED, SHAPE, place_bodies
 from surefoot_native.narrowphase.sweeps import find_impacts
+
+_PLACE = Direct(place_bodies)
+_CONTACTS = Direct(find_contacts)
+_IMPACTS = Direct(find_impacts)
+_RAY_HITS = Direct(find_ray_hits)
+_TRIANGLE_PAIRS = Direct(find_triangle_pairs)
 
 
 class ExactNarrowphase:
@@ -39,7 +45,7 @@ class ExactNarrowphase:
 
     @hookimpl
     def set_bodies(self, bodies: NDArray[np.void]) -> None:
-        while (needed := place_bodies(self._shapes, self._bodies, bodies)) > len(self._bodies):
+        while (needed := _PLACE.call(self._shapes, self._bodies, bodies)) > len(self._bodies):
             self._bodies = grown(self._bodies, needed)
 
     @hookimpl
@@ -48,16 +54,42 @@ class ExactNarrowphase:
 
     @hookimpl
     def contacts(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        return self._contacts.of(find_contacts, self._shapes, self._bodies, queries, candidates)
+        rows = self._contacts.rows
+        count = _CONTACTS.call(self._shapes, self._bodies, queries, candidates, rows)
+        return (
+            rows[:count]
+            if count < len(rows)
+            else self._contacts.again(count, _CONTACTS, self._shapes, self._bodies, queries, candidates)
+        )
 
     @hookimpl
     def sweep(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        return self._impacts.of(find_impacts, self._shapes, self._bodies, queries, candidates)
+        rows = self._impacts.rows
+        count = _IMPACTS.call(self._shapes, self._bodies, queries, candidates, rows)
+        return (
+            rows[:count]
+            if count < len(rows)
+            else self._impacts.again(count, _IMPACTS, self._shapes, self._bodies, queries, candidates)
+        )
 
     @hookimpl
     def raycast(self, rays: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        return self._ray_hits.of(find_ray_hits, self._shapes, self._bodies, rays, candidates)
+        rows = self._ray_hits.rows
+        count = _RAY_HITS.call(self._shapes, self._bodies, rays, candidates, rows)
+        return (
+            rows[:count]
+            if count < len(rows)
+            else self._ray_hits.again(count, _RAY_HITS, self._shapes, self._bodies, rays, candidates)
+        )
 
     @hookimpl
     def intersect_meshes(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.int32]:
-        return self._triangle_pairs.of(find_triangle_pairs, self._shapes, self._bodies, queries, candidates)
+        rows = self._triangle_pairs.rows
+        count = _TRIANGLE_PAIRS.call(self._shapes, self._bodies, queries, candidates, rows)
+        return (
+            rows[:count]
+            if count < len(rows)
+            else self._triangle_pairs.again(
+                count, _TRIANGLE_PAIRS, self._shapes, self._bodies, queries, candidates
+            )
+        )

@@ -30,6 +30,7 @@ def describe(data: ShapeData) -> tuple[NDArray[Any], tuple[NDArray[Any], ...]]:
         shape["half"][0, data.up] = data.half_height
     else:
         shape["kind"], shape["radius"] = ROUND, data.radius
+        shape["is_ball"] = data.half_height == 0
         shape["half"][0, data.up] = data.half_height
     shape["extent"] = shape["half"] + shape["radius"]
     return shape, ()

@@ -34,7 +34,8 @@ MESH = 5
 SHAPE = np.dtype(
     [
         ("kind", "i8"),
-        ("up", "i8"),
+        ("up", "i4"),
+        ("is_ball", "?"),
         ("radius", "f8"),
         ("half", "f8", 3),  # of the core
         ("centre", "f8", 3),  # what a hull's points and a mesh's tree are measured from
@@ -119,7 +120,7 @@ def padded(box: tuple[Vector, Vector], margin: float) -> tuple[Vector, Vector]:
     return sub(box[0], (margin, margin, margin)), add(box[1], (margin, margin, margin))
 
 
-@inner
+@inline
 def write_hit(
     hit: Record, query: int, body: int, triangle: int, distance: float, point: Vector, normal: Vector
 ) -> None:
@@ -132,7 +133,7 @@ def write_hit(
 
 @inline
 def next_hit(hits: Table, count: int) -> Record:
-    """The row for one more hit. Once they are all used any will do, since the call is then made again."""
+    """The row for one more hit. The last is spare: a count that reaches it has the call made again."""
     return hits[min(count, len(hits) - 1)]
 
 

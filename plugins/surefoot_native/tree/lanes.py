@@ -4,6 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from surefoot_native.tree.nodes import LANES
@@ -35,15 +36,16 @@ def lanes_in_box(typing: Any, node: Any, lower: Any, upper: Any) -> Any:
 
 
 @intrinsic
-def lanes_on_path(typing: Any, node: Any, front: Any, back: Any, pace: Any, limit: Any) -> Any:
-    """A bit for each lane that a moving box meets within `limit`, and how far it goes to reach each.
+def lanes_on_path(
+    typing: Any, node: Any, front: Any, back: Any, pace: Any, limit: Any, distances: Any
+) -> Any:
+    """A bit for each lane that a moving box meets within `limit`. How far it goes to each is put in `distances`.
 
     `front` and `back` are the box's leading and trailing corners, and `pace` is 1 / direction.
     """
-    result = types.Tuple([types.int64, types.UniTuple(types.float32, LANES)])
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        record, leading, trailing, inverse, farthest = arguments
+        record, leading, trailing, inverse, farthest, array = arguments
         enter, leave = ir.Constant(_FLOATS, [0.0] * LANES), _splat(builder, farthest)
         for axis in range(3):
             backwards = builder.fcmp_ordered("<", builder.extract_value(inverse, axis), ir.FloatType()(0.0))
@@ -56,14 +58,26 @@ def lanes_on_path(typing: Any, node: Any, front: Any, back: Any, pace: Any, limi
             leave = builder.select(builder.fcmp_ordered("<", far, leave), far, leave)
         # Three float32 roundings went into each distance; err towards entering early.
         enter = builder.fmul(enter, ir.Constant(_FLOATS, [1 - 2.0**-20] * LANES))
-        each = context.make_tuple(
-            builder, result[1], [builder.extract_element(enter, _INT(k)) for k in range(LANES)]
-        )
-        return context.make_tuple(
-            builder, result, [_bits(builder, builder.fcmp_ordered("<=", enter, leave)), each]
-        )
+        data = context.make_array(distances)(context, builder, array).data
+        builder.store(enter, builder.bitcast(data, _FLOATS.as_pointer()), align=4)
+        return _bits(builder, builder.fcmp_ordered("<=", enter, leave))
 
-    return result(node, front, back, pace, types.float32), generate
+    return types.int64(node, front, back, pace, types.float32, distances), generate
+
+
+@intrinsic
+def prefetch(typing: Any, record: Any) -> Any:
+    """Start loading the two cache lines at a record, which need not exist."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [first.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for line in (first, builder.gep(first, [_INT(64)])):
+            builder.call(function, [line, _INT(0), _INT(3), _INT(1)])  # to read, keep near, data
+        return context.get_dummy_value()
+
+    return types.void(record), generate
 
 
 @intrinsic
@@ -73,7 +87,7 @@ def first_lane(typing: Any, mask: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.and_(builder.cttz(arguments[0], ir.IntType(1)(1)), ir.IntType(64)(LANES - 1))
 
-    return types.int64(types.int64), generate
+    return types.uint64(types.int64), generate
 
 
 def _row(builder: Any, node: Any, index: Any) -> Any:

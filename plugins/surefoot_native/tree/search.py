@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from surefoot._kernels import Table, Vector, inline, wide
-from surefoot_native.tree.lanes import first_lane, lanes_in_box, lanes_on_path
-from surefoot_native.tree.nodes import round_down, round_up
+from surefoot._kernels import Record, Table, Vector, inline, on_stack, wide
+from surefoot_native.tree.lanes import first_lane, lanes_in_box, lanes_on_path, prefetch
+from surefoot_native.tree.nodes import LANES, round_down, round_up
 
 MAX_DEPTH = 80
 STACK = 256
@@ -63,6 +63,15 @@ def start(stack: Table) -> int:
 
 
 @inline
+def push_lanes(stack: Table, height: int, node: Record, lanes: int) -> int:
+    """Put the children in `lanes` on the stack. Writing all four costs less than a branch for each."""
+    for lane in range(LANES):
+        stack[np.uint64(height)].child = node.child[lane]
+        height += lanes >> lane & 1
+    return height
+
+
+@inline
 def next_in_region(nodes: Table, stack: Table, height: int, region: Region) -> tuple[int, int]:
     """The next leaf that meets a region, or -1 after the last, and the stack's new height."""
     while height > 0:
@@ -71,18 +80,14 @@ def next_in_region(nodes: Table, stack: Table, height: int, region: Region) -> t
         if child < 0:
             return ~child, height
         node = nodes[np.uint64(child)]
-        lanes = lanes_in_box(node, region.lower, region.upper)
-        while lanes:
-            stack[np.uint64(height)].child = node.child[first_lane(lanes)]
-            height += 1
-            lanes &= lanes - 1
+        height = push_lanes(stack, height, node, lanes_in_box(node, region.lower, region.upper))
     return -1, 0
 
 
 @inline
 def next_on_path(nodes: Table, stack: Table, height: int, path: Path, limit: float) -> tuple[int, int]:
     """The next leaf that a path meets within `limit`, near ones first, and the stack's new height."""
-    farthest = round_up(limit)
+    farthest, distances = round_up(limit), on_stack(LANES, np.float32)
     while height > 0:
         height -= 1
         waiting = stack[np.uint64(height)]
@@ -91,7 +96,7 @@ def next_on_path(nodes: Table, stack: Table, height: int, path: Path, limit: flo
         child = wide(waiting.child)
         while child >= 0:
             node = nodes[np.uint64(child)]
-            lanes, distances = lanes_on_path(node, path.front, path.back, path.pace, farthest)
+            lanes = lanes_on_path(node, path.front, path.back, path.pace, farthest, distances)
             if lanes == 0:
                 break
             lane = first_lane(lanes)
@@ -103,6 +108,7 @@ def next_on_path(nodes: Table, stack: Table, height: int, path: Path, limit: flo
                 other, distance = wide(node.child[lane]), distances[lane]
                 if distance < nearest:
                     child, nearest, other, distance = other, distance, child, nearest
+                prefetch(nodes[np.uint64(max(other, 0))])
                 _wait_in_order(stack, floor, height, other, distance)
                 height += 1
         if child < 0:

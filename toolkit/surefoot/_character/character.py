@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +13,7 @@ from surefoot._character.rounds.runner import Runner
 from surefoot._character.rounds.turns import swept_round
 from surefoot._geometry import checks
 from surefoot._geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
-from surefoot._kernels import address_of
+from surefoot._kernels import Direct, address_of
 from surefoot._world.collider import Collider
 from surefoot._world.world import World
 
@@ -30,7 +29,7 @@ _STEEPEST_GRADE = 3.0
 class Character(Collider):
     _is_character = True
     _collides_with_own = False
-    _play_round: ClassVar[Callable[..., Any]] = staticmethod(swept_round)
+    _rules: ClassVar[Direct] = Direct(swept_round)
 
     def _set_up(
         self, step_height: float, max_slope: float, snap_distance: float, skin: float, gravity: float

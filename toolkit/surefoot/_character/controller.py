@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, VectorLike
 from surefoot._geometry.shapes import Box, Shape, as_shape
 from surefoot._geometry.vectors import Quat, Vec3
+from surefoot._kernels import Direct
 from surefoot._queries.results import Hit
 from surefoot._world.components import CollisionComponent
 from surefoot._world.groups import Handle
@@ -23,6 +25,7 @@ from surefoot._world.journal import NOTE
 from surefoot._world.world import World
 
 _ONLY_MEMBER = np.zeros(1, np.int64)
+_write_vector = struct.Struct("3d").pack_into  # several times faster than assigning to an array
 _DEFAULT_BOX = Box((0.3, 0.9, 0.3))
 
 
@@ -71,13 +74,14 @@ class CharacterController(Character, CollisionComponent):
         `vertical_speed` for this move, and an upward one turns snapping off.
         """
         world = self._world or self._managed()
-        x, y, z = self._asked[0] = checks.vector("velocity", velocity)
+        x, y, z = checks.vector("velocity", velocity)
         if not (type(dt) is float and 0.0 <= dt <= MAX_DT):
             dt = checks.number("dt", dt, 0, MAX_DT)
         if (abs(x) + abs(y) + abs(z)) * dt > MAX_TRAVEL:
             raise InputError(
                 f"velocity times dt must be under {MAX_TRAVEL:g} m, not {velocity!r} times {dt!r}"
             )
+        _write_vector(self._asked, 0, x, y, z)
         self._bumps = self._run(world, dt, False)
 
     def jump(self, speed: float) -> None:
@@ -206,7 +210,7 @@ class DiscreteCharacterController(CharacterController):
         **settings: Those of `CharacterController`.
     """
 
-    _play_round = staticmethod(discrete_round)
+    _rules = Direct(discrete_round)
 
     def __init__(self, shape: Shape = _DEFAULT_BOX, *, slide_push: float = 0.0, **settings: Any) -> None:
         super().__init__(shape, **settings)

@@ -65,6 +65,7 @@ MOVE = np.dtype(
         ("tolerance", "f8"),
         ("knows_surfaces", "?"),
         ("half", *_VECTOR),  # of the upright box around the character
+        ("glide", "f8"),  # the longest stride that needs no sweep if it ends in the clear
         ("edges", "f8", (2, 3)),  # its horizontal half edges, as it is turned
         # What was asked
         ("dt", "f8"),
@@ -121,6 +122,7 @@ MOVE = np.dtype(
         ("contacts_at", *_VECTOR),
         ("contacts_margin", "f8"),
         ("asks_sweep", "?"),
+        ("may_need_sweep", "?"),
         ("sweeps_blade", "?"),
         ("escapes", "?"),
         ("skips_ground", "?"),

@@ -18,9 +18,7 @@ def independent_waves(
 ) -> list[NDArray[np.int64]]:
     boxes = np.concatenate(
         [
-            world.runner.prepare(world, crowd, members[first : first + BATCH], velocities, dt, False)[
-                1
-            ].copy()
+            world.runner.reach(world, crowd, members[first : first + BATCH], velocities, dt)
             for first in range(0, len(members), BATCH)
         ]
     )

@@ -1,6 +1,7 @@
 """The one home of the Numba options and of the helpers that kernels share. Private to surefoot."""
 
 from surefoot._kernels.cache import announce_compiling
+from surefoot._kernels.direct import Direct
 from surefoot._kernels.memory import Record, Table, address_of, array_at, grown, on_stack, wide
 from surefoot._kernels.options import entry, inline, inner, view
 from surefoot._kernels.vectors import (
@@ -35,6 +36,7 @@ from surefoot._kernels.vectors import (
 __all__ = [
     "ZERO",
     "Axes",
+    "Direct",
     "Record",
     "Table",
     "Vector",

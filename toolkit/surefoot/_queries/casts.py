@@ -10,6 +10,7 @@ from surefoot._errors import InputError
 from surefoot._geometry.checks import MAX_COORDINATE, Floats
 from surefoot._geometry.shapes import SURFACES, Shape
 from surefoot._geometry.vectors import Quat
+from surefoot._kernels import Direct
 from surefoot._queries import packing
 from surefoot._queries.filter import Filter, candidates_for
 from surefoot._queries.mirror import as_body, mirrored
@@ -22,6 +23,9 @@ FARTHEST = 8 * MAX_COORDINATE
 _BATCH = 2048
 """Queries are asked this many at a time, so that they and their answers stay in the processor's cache."""
 
+_PACK_RAYS, _PACK_SWEEPS = Direct(packing.pack_rays), Direct(packing.pack_sweeps)
+_UNPACK_HITS, _PLACE_KEYS = Direct(packing.unpack_hits), Direct(packing.place_keys)
+
 
 def cast_rays(
     world: World,
@@ -30,13 +34,13 @@ def cast_rays(
     lengths: Floats,
     keep: Filter,
     every: bool,
-    offset: int = 0,
+    indices: Any = (0,),
 ) -> NDArray[Any]:
     """Rows of `HIT`, valid until the next query. The world must be synced."""
     count = len(origins)
     rays, boxes, motions = world.rays(count), world.boxes(count), world.motions(count)
-    if (bad := packing.pack_rays(origins, directions, lengths, every, rays, boxes, motions)) >= 0:
-        raise InputError(f"directions[{offset + bad}] must be a vector that is not zero")
+    if (bad := _PACK_RAYS.call(origins, directions, lengths, every, rays, boxes, motions)) >= 0:
+        raise InputError(f"directions[{indices[bad]}] must be a vector that is not zero")
     candidates = candidates_for(world, rays, world.checked_candidates(boxes, motions), keep)
     return world.checked_hits("raycast", rays, candidates)
 
@@ -47,7 +51,7 @@ def pack_shapes(
     """Queries without candidates yet, with their boxes and motions for the broadphase."""
     count = len(starts)
     packed = world.queries(count), world.boxes(count), world.motions(count)
-    packing.pack_sweeps(world.shapes.bounds, number, np.array(rotation), starts, ends, every, *packed)
+    _PACK_SWEEPS.call(world.shapes.bounds, number, np.array(rotation), starts, ends, every, *packed)
     return packed
 
 
@@ -76,20 +80,31 @@ def cast_shapes(
 
 
 def first_of_each(
-    world: World, count: int, cast: Callable[[int, int], NDArray[Any]], together: bool = True
+    world: World, starts: Floats, cast: Callable[[Any], NDArray[Any]], together: bool = True
 ) -> Hits:
-    """Run `cast(first, end)` over a large batch, on several threads unless it changes the backend."""
+    """Run `cast(indices)` over a large batch, on several threads unless it changes the backend."""
+    count, order = len(starts), _neighbours_together(starts)
     ids, triangles = np.empty(count, np.int64), np.empty(count, np.int64)
     distances, points, normals = np.empty(count), np.empty((count, 3)), np.empty((count, 3))
     columns = (ids, distances, points, normals, triangles, np.empty(count, np.bool_))
 
     def work(first: int, end: int) -> None:
-        hits = cast(first, end)
-        packing.unpack_hits(world.bodies.rows, hits, first, end, *columns)
+        hits = cast(order[first:end])
+        _UNPACK_HITS.call(world.bodies.rows, hits, order[first:end], *columns)
 
     if count:
         world.workers.map(work, count, _BATCH if together else count)
     return Hits(ids >= 0, *columns)
+
+
+def _neighbours_together(starts: Floats) -> NDArray[np.int64]:
+    """An order in which each query finds most of its part of the world in the cache, left by the one before."""
+    order = np.arange(len(starts), dtype=np.int64)
+    if len(starts) > _BATCH // 4:
+        _PLACE_KEYS.call(starts, order)
+        order.sort()
+        order &= 0xFFFFFFFF
+    return order
 
 
 def nearest_first(world: World, hits: NDArray[Any]) -> NDArray[Any]:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._geometry import checks
-from surefoot._kernels import Table, entry
+from surefoot._kernels import Direct, Table, entry
 from surefoot._world.filters import is_among, sort_by_id
+from surefoot.backend import QUERY, RAY
 
 if TYPE_CHECKING:
     from surefoot._world.groups import Group, Handle
@@ -76,8 +77,11 @@ def choose_candidates(
     return count
 
 
+_CHOOSE = {QUERY.itemsize: Direct(choose_candidates), RAY.itemsize: Direct(choose_candidates)}
+
+
 def candidates_for(
     world: World, queries: NDArray[Any], found: NDArray[np.int32], keep: Filter
 ) -> NDArray[np.int32]:
     candidates = world.candidates(len(found))
-    return candidates[: choose_candidates(world.bodies.rows, found, *keep, queries, candidates)]
+    return candidates[: _CHOOSE[queries.itemsize].call(world.bodies.rows, found, *keep, queries, candidates)]

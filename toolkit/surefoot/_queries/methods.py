@@ -77,11 +77,13 @@ class QueryMethods:
         if lengths.shape not in ((), (len(starts),)) or not (lengths >= 0).all():
             raise checks.refuse("max_distance", f"one distance or {len(starts)}, none below 0", max_distance)
         lengths = np.minimum(lengths, np.full(len(starts), casts.FARTHEST))
-        return casts.first_of_each(
-            world,
-            len(starts),
-            lambda a, b: casts.cast_rays(world, starts[a:b], headings[a:b], lengths[a:b], keep, False, a),
-        )
+
+        def cast(some: NDArray[np.int64]) -> NDArray[Any]:
+            return casts.cast_rays(
+                world, starts.take(some, 0), headings.take(some, 0), lengths.take(some), keep, False, some
+            )
+
+        return casts.first_of_each(world, starts, cast)
 
     def sweep(
         self,
@@ -133,12 +135,13 @@ class QueryMethods:
         )
         first, last = _matched("starts", starts, "ends", ends)
         number = world.shapes.borrow(as_shape("shape", shape))
-        return casts.first_of_each(
-            world,
-            len(first),
-            lambda a, b: casts.cast_shapes(world, shape, number, turn, first[a:b], last[a:b], keep, False),
-            together=not isinstance(shape, SURFACES),
-        )
+
+        def cast(some: NDArray[np.int64]) -> NDArray[Any]:
+            return casts.cast_shapes(
+                world, shape, number, turn, first.take(some, 0), last.take(some, 0), keep, False
+            )
+
+        return casts.first_of_each(world, first, cast, together=not isinstance(shape, SURFACES))
 
     def overlap(
         self,
@@ -241,6 +244,4 @@ def _one_ray(origin: Any, direction: Any, max_distance: Any) -> tuple[Floats, Fl
 def _matched(first_name: str, first: ArrayLike, second_name: str, second: ArrayLike) -> tuple[Floats, Floats]:
     a, b = checks.numbers(first_name, first), checks.numbers(second_name, second)
     count = next((len(array) for array in (a, b) if array.ndim and array.shape != (3,)), 1)
-    a, b = checks.vectors(first_name, a, count), checks.vectors(second_name, b, count)
-    # A read-only array is another type to Numba, and would compile the kernels again.
-    return np.require(a, requirements="W"), np.require(b, requirements="W")
+    return checks.vectors(first_name, a, count), checks.vectors(second_name, b, count)

@@ -11,8 +11,10 @@ from surefoot._kernels import (
     Vector,
     absolute,
     entry,
+    highest,
     inline,
     length,
+    lowest,
     put,
     put_quaternion,
     put_row,
@@ -88,8 +90,7 @@ def pack_sweeps(
 def unpack_hits(
     rows: Table,
     hits: Table,
-    first: int,
-    end: int,
+    indices: Table,
     ids: Table,
     distances: Table,
     points: Table,
@@ -97,13 +98,14 @@ def unpack_hits(
     triangles: Table,
     inside: Table,
 ) -> None:
-    """Fill the results from `first` to `end` with each query's nearest hit."""
+    """Fill the results at `indices` with each query's nearest hit."""
     k = 0
-    for index in range(first, end):
+    for query in range(len(indices)):
+        index = indices[query]
         ids[index], distances[index], triangles[index], inside[index] = -1, math.inf, -1, False
         put_row(points, index, ZERO)
         put_row(normals, index, ZERO)
-        while k < len(hits) and hits[k].query == index - first:
+        while k < len(hits) and hits[k].query == query:
             hit = hits[k]
             if hit.distance < distances[index]:
                 ids[index], distances[index] = rows[hit.body].id, hit.distance
@@ -111,3 +113,25 @@ def unpack_hits(
                 put_row(points, index, vec(hit.point))
                 put_row(normals, index, vec(hit.normal))
             k += 1
+
+
+@inline
+def _spaced(cell: float) -> int:
+    """The ten bits of a cell's number, with two zeros after each."""
+    bits = int(cell)
+    bits = (bits | bits << 16) & 0x030000FF
+    bits = (bits | bits << 8) & 0x0300F00F
+    bits = (bits | bits << 4) & 0x030C30C3
+    return (bits | bits << 2) & 0x09249249
+
+
+@entry
+def place_keys(points: Table, keys: Table) -> None:
+    """Put each point's place along a Morton curve in the upper half of its key."""
+    low = high = row(points, 0)
+    for k in range(len(points)):
+        low, high = lowest(low, row(points, k)), highest(high, row(points, k))
+    per_metre = 1023.0 / max(max(sub(high, low)), 1e-9)
+    for k in range(len(points)):
+        x, y, z = scale(sub(row(points, k), low), per_metre)
+        keys[k] |= (_spaced(x) | _spaced(y) << 1 | _spaced(z) << 2) << 32

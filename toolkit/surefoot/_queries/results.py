@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,8 @@ from surefoot._geometry.vectors import Vec3
 if TYPE_CHECKING:
     from surefoot._world.groups import Handle
     from surefoot._world.world import World
+
+_read_hit = struct.Struct("iii?d6d").unpack_from  # the start of a `HIT`; NumPy takes five times as long
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +88,6 @@ class Contact:
 
 def hit_from(world: World, row: Any) -> Hit:
     """From a row of `HIT`."""
-    _, slot, triangle, inside, distance, point, normal, _ = row.item()
-    point, normal = Vec3(*point.tolist()), Vec3(*normal.tolist())
+    _, slot, triangle, inside, distance, *vectors = _read_hit(row)
+    point, normal = Vec3(*vectors[:3]), Vec3(*vectors[3:])
     return Hit(world.handle(slot), distance, point, normal, triangle if triangle >= 0 else None, inside)

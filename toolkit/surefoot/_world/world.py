@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._geometry.shapes import SURFACES, Shape
+from surefoot._kernels import Direct
 from surefoot._plugins.host import Host
 from surefoot._world.bodies import ROW, Bodies, describe_stale
 from surefoot._world.filters import are_candidates, are_hits
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from surefoot._world.components import CollisionComponent
     from surefoot._world.groups import Handle
     from surefoot._world.motion import TimedMove
+
+_DESCRIBE_STALE, _ARE_HITS, _ARE_CANDIDATES = Direct(describe_stale), Direct(are_hits), Direct(are_candidates)
 
 
 class World:
@@ -152,7 +155,7 @@ class World:
 
     def publish(self, slots: NDArray[np.int32]) -> None:
         bodies, ids, boxes = self._described(len(slots)), self.candidates(len(slots)), self.boxes(len(slots))
-        if count := describe_stale(self.bodies.rows, self.shapes.bounds, slots, bodies, ids, boxes):
+        if count := _DESCRIBE_STALE.call(self.bodies.rows, self.shapes.bounds, slots, bodies, ids, boxes):
             try:
                 self.host.call("set_bodies", bodies=bodies[:count])
                 self.host.call("set_boxes", ids=ids[:count], boxes=boxes[:count])
@@ -161,8 +164,8 @@ class World:
                 raise
 
     def handle(self, slot: int) -> Handle:
-        row = self.bodies.rows[slot]
-        return self.owners[int(row["owner"])]._handle(int(row["id"]))
+        rows = self.bodies.rows
+        return self.owners[rows["owner"].item(slot)]._handle(rows["id"].item(slot))
 
     def find(self, number: int) -> Handle | None:
         owner = self.owners.get(number)
@@ -174,7 +177,7 @@ class World:
 
     def checked_hits(self, hook: str, queries: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[Any]:
         hits = getattr(self.host, hook)(queries, candidates)
-        if not are_hits(self.bodies.rows, hits, len(queries)):
+        if not _ARE_HITS.call(self.bodies.rows, hits, len(queries)):
             raise self.host.malformed(hook)
         return hits
 
@@ -182,7 +185,7 @@ class World:
         self, boxes: NDArray[Any], motions: NDArray[Any] | None = None
     ) -> NDArray[np.int32]:
         found = self.host.find_in_boxes(boxes) if motions is None else self.host.find_along(boxes, motions)
-        if not are_candidates(self.bodies.rows, found, len(boxes)):
+        if not _ARE_CANDIDATES.call(self.bodies.rows, found, len(boxes)):
             raise self.host.malformed("find_in_boxes" if motions is None else "find_along")
         return found
 

@@ -19,7 +19,8 @@ class BroadphaseHooks:
     """Knows bodies as ids and bounding boxes, and says which may touch.
 
     Ids are small int32 numbers from 0, and one is used again after its removal. `boxes` is (n, 2, 3)
-    float64, with the lower corner first. Arguments are valid only during the call, so copy what you keep.
+    float64, with the lower corner first. Arguments are contiguous, and valid only during the call, so copy
+    what you keep.
 
     An answer is a (k, 2) integer array, empty and never `None` when nothing is found. It must hold every
     true candidate, touching boxes included, and may hold others and repeats. It must stay unchanged until

@@ -7,6 +7,7 @@ from surefoot._character.rounds.job import candidates_of, in_world, job_at, move
 from surefoot._character.rules.measures import TREAD, UP, flat, flat_length
 from surefoot._character.rules.questions import START
 from surefoot._character.rules.shoves import push_limit
+from surefoot._character.rules.strides import longest_glide
 from surefoot._kernels import (
     ZERO,
     Record,
@@ -75,6 +76,7 @@ def _take_settings(job: Record, m: Record, settings: Record, body: Record, shape
     m.hair = min(max(job.tolerance, 1e-5), 0.05 * m.skin)
     axes, rounding = axes_of(body.rotation), (shape.radius, shape.radius, shape.radius)
     put(m.half, y_up(job, add(turned_extent(axes, vec(shape.half)), rounding)))
+    m.glide = longest_glide(m, shape.radius)
     put_row(m.edges, 0, y_up(job, scale(axes[0], shape.half[0])))
     put_row(m.edges, 1, y_up(job, scale(axes[3 - job.up], shape.half[3 - job.up])))
 
@@ -150,6 +152,7 @@ def gather(job: Record, found: Table) -> bool:
                 other = rows[found[j, 1]]
                 wanted = (other.trigger and report(me, other)) if triggers else block(me, other)
                 if wanted and (other.owner != me.owner or job.sees_own_group):
+                    m.glide *= not other.one_way  # only a sweep can tell which side it was entered from
                     candidates[count] = found[j, 1]
                     count += 1
             if count - start > 1:

@@ -69,7 +69,7 @@ class Job:
             self._arrays["sweep_queries"],
         )
         self.rays, self.bumps = self._arrays["rays"], self._arrays["bumps"].view(np.uint8).data
-        self.boxes = np.zeros((capacity, 2, 3))
+        self.boxes = self.all_boxes = np.zeros((capacity, 2, 3))
         self.make_room(64)
 
     def make_room(self, candidates: int) -> None:

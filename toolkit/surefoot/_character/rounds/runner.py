@@ -16,6 +16,7 @@ from surefoot._character.rules.ledges import BLADE_RADIUS
 from surefoot._character.rules.measures import TREAD
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Capsule
+from surefoot._kernels import Direct
 from surefoot._world.journal import NOTE
 from surefoot._world.world import World
 from surefoot.backend import HIT, Capability
@@ -27,6 +28,11 @@ BATCH = 1024
 """Moves are made this many at a time, so that their records stay in the processor's cache."""
 
 _NO_HITS = np.zeros(0, HIT)
+_BEGIN = Direct(begin)
+
+
+class _PerThread(threading.local):
+    job: Job | None = None
 
 
 class Runner:
@@ -37,9 +43,15 @@ class Runner:
             "tolerance": world.host.tolerance,
             "knows_surfaces": Capability.SURFACE_NORMALS in world.host.capabilities,
         }
-        self._local = threading.local()
+        self._local = _PerThread()
 
-    def prepare(
+    def reach(
+        self, world: World, who: Character, members: NDArray[np.int64], velocities: Floats, dt: float
+    ) -> Floats:
+        """The boxes that these members' moves could not leave."""
+        return self._begin(world, who, members, velocities, dt, False).boxes.copy()
+
+    def _begin(
         self,
         world: World,
         who: Character,
@@ -47,18 +59,17 @@ class Runner:
         velocities: Floats,
         dt: float,
         settling: bool,
-    ) -> tuple[Job, Floats]:
-        """Begin the moves. Returns the boxes that they cannot leave."""
-        count = len(members)
-        job = getattr(self._local, "job", None)
-        if job is None or job.capacity < count:
-            job = self._local.job = Job(min(2 * count, BATCH), self._constants)
-        boxes = job.boxes[:count]
-        begin(
+    ) -> Job:
+        job = self._local.job
+        if job is None or len(job.boxes) != len(members):
+            if job is None or job.capacity < len(members):
+                job = self._local.job = Job(min(2 * len(members), BATCH), self._constants)
+            job.boxes = job.all_boxes[: len(members)]
+        _BEGIN.call(
             job.address, world.bodies.rows, world.shapes.bounds, who._states, who._settings_address, who._slots,
-            members, velocities, dt, who._collides_with_own, settling, boxes,
+            members, velocities, dt, who._collides_with_own, settling, job.boxes,
         )  # fmt: skip
-        return job, boxes
+        return job
 
     def run(
         self,
@@ -70,17 +81,17 @@ class Runner:
         settling: bool,
     ) -> tuple[bytes, bytes]:
         """Move at most `BATCH` members. Returns the notes of what they bumped and what they crossed."""
-        job, boxes = self.prepare(world, who, members, velocities, dt, settling)
-        host, play_round, address = world.host, who._play_round, job.address
-        found = host.find_in_boxes(boxes)
+        job = self._begin(world, who, members, velocities, dt, settling)
+        host, rules, address = world.host, who._rules, job.address
+        found = host.find_in_boxes(job.boxes)
         if len(found) > len(job.candidates):
             job.make_room(len(found))
         candidates = job.candidates
-        contacts, sweeps, rays, bumps, segments = play_round(address, found, _NO_HITS, _NO_HITS, _NO_HITS)
+        contacts, sweeps, rays, bumps, segments = rules.call(address, found, _NO_HITS, _NO_HITS, _NO_HITS)
         while contacts or sweeps or rays:
             if contacts < 0:
                 raise host.malformed(HOOKS[~contacts])
-            contacts, sweeps, rays, bumps, segments = play_round(
+            contacts, sweeps, rays, bumps, segments = rules.call(
                 address,
                 found,
                 host.contacts(job.contact_queries[:contacts], candidates) if contacts else _NO_HITS,

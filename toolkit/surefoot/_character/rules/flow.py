@@ -6,7 +6,8 @@
    first finds out which obstacles are steps (`ledges`), and goes up and down those with sweeps (`hops`).
 4. It goes back to 2 until its time is used up and its skin is whole.
 
-A character in the open skips its first look, so a plain frame is one sweep and one look, in a single round.
+A character in the open skips its first look, so a plain frame is a single round: a look at where
+it ends, and a sweep if it is fast.
 """
 
 from surefoot._character.records import GROUND
@@ -15,7 +16,14 @@ from surefoot._character.rules.air import fall, take_off
 from surefoot._character.rules.ground import walk
 from surefoot._character.rules.hops import crossed, dropped, lifted
 from surefoot._character.rules.ledges import probed
-from surefoot._character.rules.measures import NEGLIGIBLE, at_height, flat, is_touching, is_walkable
+from surefoot._character.rules.measures import (
+    NEGLIGIBLE,
+    along_slope,
+    at_height,
+    flat,
+    is_touching,
+    is_walkable,
+)
 from surefoot._character.rules.shoves import carried, carry, is_squeezed, push_out
 from surefoot._character.rules.strides import stride, strode, walking_duration
 from surefoot._kernels import Record, Table, add, advance, dot, inline, length, put, row, scale, unit, vec
@@ -60,9 +68,7 @@ def _set_off(m: Record) -> None:
         take_off(m)
     duration = walking_duration(m) if m.grounded else m.time_left
     motion = scale(vec(m.wish), duration)
-    motion = at_height(
-        motion, -dot(vec(m.slope), motion) / m.slope[1] if m.grounded else m.vertical * duration
-    )
+    motion = along_slope(motion, vec(m.slope)) if m.grounded else at_height(motion, m.vertical * duration)
     if m.in_the_open and length(motion) > NEGLIGIBLE:
         stride(m, motion, duration)
         m.escapes = False

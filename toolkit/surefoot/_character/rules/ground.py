@@ -10,6 +10,7 @@ from surefoot._character.rules.measures import (
     NEGLIGIBLE,
     TREAD,
     UP,
+    along_slope,
     flat,
     goes_into,
     is_touching,
@@ -26,8 +27,9 @@ def walk(m: Record, touches: Table) -> None:
     duration = walking_duration(m)
     wish = scale(vec(m.wish), duration)
     ground, lift = _highest_ground(m, touches)
+    heading = along_slope(vec(m.wish), vec(touches[ground].normal) if ground >= 0 else UP)
     for k in range(m.touch_count):
-        if touches[k].role == UNKNOWN and _needs_probe(m, touches[k], wish, lift):
+        if touches[k].role == UNKNOWN and _needs_probe(m, touches[k], scale(heading, duration), lift):
             m.probed, m.probes = k, 0
             probe(m, touches[k], vec(touches[k].point))
             return
@@ -40,7 +42,8 @@ def walk(m: Record, touches: Table) -> None:
     perched = touches[support].role == STEP
     _stand(m, touches[support], perched)
     motion = along_the_ground(m, touches, wish, perched)
-    _note_bumps(m, touches, wish, motion)
+    if length(sub(flat(motion), wish)) > NEGLIGIBLE:
+        _note_bumps(m, touches, heading, motion)
     for k in range(m.touch_count):
         touch = touches[k]
         if touch.role == STEP and (goes_into(touch, motion) or (touch.gap < -2.0 * m.hair and m.drops == 0)):
@@ -95,10 +98,8 @@ def _stand(m: Record, support: Record, perched: bool) -> None:
 
 
 @inline
-def _note_bumps(m: Record, touches: Table, wish: Vector, motion: Vector) -> None:
-    if length(sub(flat(motion), wish)) <= NEGLIGIBLE or length(vec(m.wish)) == 0.0:
-        return
+def _note_bumps(m: Record, touches: Table, heading: Vector, motion: Vector) -> None:
     for k in range(m.touch_count):
         touch, normal = touches[k], vec(touches[k].normal)
         if is_obstacle(m, touch) and touch.gap + dot(normal, motion) <= slack(m):
-            touch.bumped |= dot(normal, vec(m.wish)) < -1e-6 or normal[1] < -0.5
+            touch.bumped |= dot(normal, heading) < -1e-6

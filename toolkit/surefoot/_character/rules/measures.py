@@ -74,6 +74,12 @@ def at_height(v: Vector, height: float) -> Vector:
 
 
 @inline
+def along_slope(horizontal: Vector, slope: Vector) -> Vector:
+    """A horizontal motion with the rise that keeps it on the plane whose normal is `slope`."""
+    return at_height(horizontal, -dot(slope, horizontal) / slope[1])
+
+
+@inline
 def plane_height(point: Vector, normal: Vector, where: Vector) -> float:
     """The height, over or under `where`, of the plane through `point`."""
     return point[1] - (normal[0] * (where[0] - point[0]) + normal[2] * (where[2] - point[2])) / normal[1]

@@ -1,6 +1,8 @@
-"""A stride: one straight part of a move, checked by a sweep."""
+"""A stride: one straight part of a move, checked by a sweep unless it is very short."""
 
-from surefoot._character.rules.measures import NEGLIGIBLE, STRIDES, flat_length, nudge, radius
+import math
+
+from surefoot._character.rules.measures import NEGLIGIBLE, STRIDES, deepest_own, flat_length, nudge, radius
 from surefoot._character.rules.questions import (
     FINISH,
     LOOKED,
@@ -24,6 +26,15 @@ def walking_duration(m: Record) -> float:
     return m.time_left if speed * m.time_left <= longest * 1.001 else longest / speed
 
 
+@inline
+def longest_glide(m: Record, rounding: float) -> float:
+    """Between two clear places `d` apart, a ball of radius `r` comes at most d² / 8r nearer to anything.
+
+    So a round character that takes a short stride and ends in the clear has kept half its skin all the way.
+    """
+    return math.sqrt(8.0 * rounding * min(m.skin, rounding) / 3.0)
+
+
 @inner
 def stride(m: Record, motion: Vector, duration: float) -> None:
     """Go by `motion`, which takes `duration`. With no time left it only restores the skin."""
@@ -39,6 +50,8 @@ def stride(m: Record, motion: Vector, duration: float) -> None:
         m.corrections += duration == 0.0
         m.duration, m.is_sure = duration, True
         ask_sweep_and_contacts(m, motion, STRODE)
+        m.may_need_sweep = size <= m.glide and m.nearest - m.skin >= deepest_own(m)
+        m.asks_sweep = not m.may_need_sweep
 
 
 @inner
@@ -55,6 +68,11 @@ def spend_stride(m: Record) -> None:
 
 @inner
 def strode(m: Record) -> None:
+    if m.may_need_sweep:
+        m.may_need_sweep, m.blocked, m.inside, m.fraction = False, False, False, 1.0
+        if m.nearest < m.sweep_margin:
+            m.asks_sweep = True
+            return
     if m.inside and not m.escapes:
         look(m)  # it set off without looking, but something has moved into it
         return

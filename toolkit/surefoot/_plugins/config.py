@@ -1,6 +1,7 @@
 """Read the choice of backend from `surefoot.toml` or `pyproject.toml`."""
 
 import codecs
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -10,33 +11,69 @@ from surefoot._errors import ConfigError, suggest
 
 KEYS = ("backend", "broadphase", "narrowphase")
 
+_OUR_TABLE = re.compile(
+    r"""
+      \btool["']? [ \t]* \. [ \t]* ["']?surefoot(?![\w-])                       # [tool.surefoot], or a dotted key
+    | ^[ \t]* \[ [ \t]*tool[ \t]* \] [^\[]*? ^[ \t]* ["']?surefoot(?![\w-])     # a key under [tool]
+    """,
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
+)
 
-def read(path: Path) -> dict[str, str]:
-    """The keys that a file sets; none if there is no such file."""
-    try:
-        text = _decoded(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
+
+def read_own(path: Path) -> dict[str, str]:
+    """The keys that a `surefoot.toml` sets; none if there is no such file."""
+    # This is also false in a folder that may not be searched, where opening any name is refused.
+    if not os.path.exists(path):
         return {}
+    return _checked(path, _parsed(path, _text(path)), " Keys go at the top, under no [heading].")
+
+
+def read_shared(path: Path) -> dict[str, str]:
+    """The keys of a `pyproject.toml`. It may be anyone's, so its faults count only if it has our table."""
+    text = ""
+    try:
+        text = _text(path) if os.path.isfile(path) else ""
+        tools = _parsed(path, text).get("tool") if "surefoot" in text.lower() else None
+    except ConfigError:
+        if _OUR_TABLE.search(text):
+            raise
+        return {}
+    if not isinstance(tools, dict):
+        return {}
+    for name in tools:
+        if name != "surefoot" and name.lower() == "surefoot":
+            raise ConfigError(f"{path}: unknown table [tool.{name}]. Did you mean [tool.surefoot]?")
+    table = tools.get("surefoot", {})
+    if not isinstance(table, dict):
+        raise ConfigError(f"{path}: tool.surefoot must be a table, not {table!r}")
+    return _checked(path, table, " Keys go straight under [tool.surefoot].")
+
+
+def _text(path: Path) -> str:
+    try:
+        return _decoded(path.read_bytes())
     except OSError as error:
         raise ConfigError(f"{path}: cannot be read: {error.strerror}") from error
-    shared = path.name == "pyproject.toml"
+
+
+def _parsed(path: Path, text: str) -> dict[str, Any]:
     try:
-        table: Any = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path}: not valid TOML: {error}") from error
-    if shared:
-        tools = table.get("tool")
-        table = tools.get("surefoot", {}) if isinstance(tools, dict) else {}
-        if not isinstance(table, dict):
-            raise ConfigError(f"{path}: tool.surefoot must be a table, not {table!r}")
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path}: not valid TOML: {error}{_quoted_line(text, error)}") from error
+
+
+def _quoted_line(text: str, error: Exception) -> str:
+    """The line at fault, with escapes that show what an editor hides, such as a pasted no-break space."""
+    place = re.search(r"at line (\d+)", str(error))
+    return "" if place is None else ": " + ascii(text.split("\n")[int(place[1]) - 1][:80])
+
+
+def _checked(path: Path, table: dict[str, Any], where_keys_go: str) -> dict[str, str]:
     for key, value in table.items():
         if key not in KEYS:
-            hint = (
-                " Keys go at the top, under no [heading]." if isinstance(value, dict) and not shared else ""
-            )
-            raise ConfigError(
-                f"{path}: unknown key {key!r}.{suggest(key, KEYS)}{hint} The keys are {', '.join(KEYS)}."
-            )
+            hint = where_keys_go if isinstance(value, dict) else suggest(key, KEYS)
+            raise ConfigError(f"{path}: unknown key {key!r}.{hint} The keys are {', '.join(KEYS)}.")
         if not isinstance(value, str):
             raise ConfigError(f'{path}: {key} must be a string, such as "native", not {value!r}')
     return table
@@ -44,10 +81,12 @@ def read(path: Path) -> dict[str, str]:
 
 def _decoded(data: bytes) -> str:
     """The text as Windows and old editors save it, too. Names are ASCII, so only comments can be misread."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        text = data.decode("utf-32", "replace")
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", "replace")
     elif b"\0" in data[:2]:
         text = data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
     else:
         text = data.decode("utf-8-sig", "replace")
-    return re.sub(r"\r+\n?", "\n", text)
+    return re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff"))

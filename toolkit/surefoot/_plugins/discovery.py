@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from collections.abc import Collection
 from importlib import metadata
 from typing import Any
 
@@ -20,11 +21,23 @@ def installed() -> dict[str, metadata.EntryPoint]:
 @functools.lru_cache(maxsize=1)
 def _remembered(_path: tuple[str, ...]) -> dict[str, metadata.EntryPoint]:
     """Reading the metadata of every installed package takes far longer than making a manager."""
-    return {point.name.lower(): point for point in reversed(list(metadata.entry_points(group=GROUP)))}
+    points: dict[str, metadata.EntryPoint] = {}
+    for distribution in metadata.distributions():
+        for point in _offered_by(distribution):
+            points.setdefault(point.name.lower(), point)  # the first on the path wins, as in an import
+    return points
 
 
-def load(name: str, source: str) -> Backend:
-    """The checked descriptor of an installed backend. `source` says who asked, for the error."""
+def _offered_by(distribution: metadata.Distribution) -> list[metadata.EntryPoint]:
+    """`metadata.entry_points` would let one package with damaged metadata hide every backend."""
+    try:
+        return list(distribution.entry_points.select(group=GROUP))
+    except (OSError, TypeError, ValueError):
+        return []
+
+
+def find(name: str, source: str) -> metadata.EntryPoint:
+    """The entry point of an installed backend, without importing it. `source` says who asked, for the error."""
     key = name.strip().lower()
     point = _remembered(tuple(sys.path)).get(key) or installed().get(key)
     if point is None:
@@ -32,6 +45,11 @@ def load(name: str, source: str) -> Backend:
         raise ConfigError(
             f"{source}: unknown backend {name!r}.{suggest(name, names)} Installed: {', '.join(names) or 'none'}."
         )
+    return point
+
+
+def load(point: metadata.EntryPoint) -> Backend:
+    """The checked descriptor that an entry point names."""
     try:
         descriptor = point.load()
     except (Exception, SystemExit) as error:
@@ -43,6 +61,8 @@ def checked(descriptor: Any, name: str) -> Backend:
     who = f"backend {name!r}"
     if not isinstance(descriptor, Backend):
         raise BackendError(f"{who} must be a surefoot.backend.Backend, not {type(descriptor).__name__}")
+    if not (isinstance(descriptor.name, str) and descriptor.name):
+        raise BackendError(f"{who} must have a string as its name, not {descriptor.name!r}")
     if descriptor.api_version != API_VERSION:
         raise BackendError(
             f"{who} was written for API version {descriptor.api_version!r}, "
@@ -53,15 +73,21 @@ def checked(descriptor: Any, name: str) -> Backend:
     ]
     if not factories or not all(map(callable, factories)):
         raise BackendError(f"{who} needs a callable that makes a broadphase, a narrowphase or both")
+    _check_capabilities(descriptor.capabilities, who)
+    if not (isinstance(descriptor.tolerance, (int, float)) and 0 <= descriptor.tolerance < 1):
+        raise BackendError(f"{who} must have a tolerance from 0 to 1 metre, not {descriptor.tolerance!r}")
+    return descriptor
+
+
+def _check_capabilities(capabilities: object, who: str) -> None:
+    if isinstance(capabilities, str) or not isinstance(capabilities, Collection):
+        raise BackendError(f"{who} must give its capabilities as a list, not {capabilities!r}")
     known = [capability.value for capability in Capability]
-    for capability in descriptor.capabilities:
+    for capability in capabilities:
         if capability not in known:
             raise BackendError(
                 f"{who} declares the unknown capability {capability!r}.{suggest(str(capability), known)}"
             )
-    if not (isinstance(descriptor.tolerance, (int, float)) and 0 <= descriptor.tolerance < 1):
-        raise BackendError(f"{who} must have a tolerance from 0 to 1 metre, not {descriptor.tolerance!r}")
-    return descriptor
 
 
 def describe(error: BaseException) -> str:

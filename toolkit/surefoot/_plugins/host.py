@@ -1,14 +1,16 @@
 """One manager's backends: fresh objects on their own `PluginManager`, and the only way to call them."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import BackendError, SurefootError
+from surefoot._plugins import blame
 from surefoot._plugins.discovery import describe
-from surefoot._plugins.registration import ALL_HOOKS, HOOKS, new_plugin_manager, register
+from surefoot._plugins.registration import HOOKS, add_extra, new_plugin_manager, start, stop
 from surefoot._plugins.selection import PHASES, Choice
 from surefoot.backend import HIT, Capability
 
@@ -29,9 +31,9 @@ class Host:
         self._objects: list[object] = []
         try:
             for phase in PHASES:
-                self._start(phase)
+                self._objects.append(start(self.plugins, self.backends[phase], phase))
             for extra in extras:
-                register(self.plugins, extra, f"plugin {type(extra).__name__!r}", ALL_HOOKS, [])
+                add_extra(self.plugins, extra)
                 # A wrapper never promised to bear being called from several threads.
                 self.capabilities.discard(Capability.THREADS)
         except BaseException:
@@ -40,24 +42,11 @@ class Host:
         if Capability.THREADS not in broad.capabilities:
             self.capabilities.discard(Capability.THREADS)
 
-    def _start(self, phase: str) -> None:
-        backend = self.backends[phase]
-        who = f"the {phase} of backend {backend.name!r}"
-        try:
-            self._objects.append(getattr(backend, phase)())
-        except Exception as error:
-            raise BackendError(f"{who} cannot start: {describe(error)}") from error
-        optional = () if Capability.MESH_PAIRS in self.capabilities else ("intersect_meshes",)
-        needed = [name for name in HOOKS[phase] if name not in optional]
-        register(self.plugins, self._objects[-1], who, HOOKS[phase], needed)
-
     def close(self) -> None:
-        while self._objects:
-            backend = self._objects.pop()
-            if self.plugins.is_registered(backend):
-                self.plugins.unregister(backend)
-            if hasattr(backend, "close"):
-                backend.close()
+        with ExitStack() as closing:  # one phase that fails to close must not keep the other open
+            for made in self._objects:
+                closing.callback(stop, self.plugins, made)
+            self._objects = []
 
     def fault(self, hook: str, problem: str) -> BackendError:
         backend = self.backends["broadphase" if hook in HOOKS["broadphase"] else "narrowphase"]
@@ -131,20 +120,24 @@ class Host:
             )
 
     def _blamed(self, hook: str, error: Exception) -> SurefootError:
+        if plugin := blame.raiser(getattr(self.hook, hook), error, self._objects):
+            return BackendError(f"{plugin}, hook {hook!r}: {describe(error)}")
         return self.fault(hook, describe(error))
+
+    def _wrong_type(self, hook: str, wanted: str, answer: Any) -> BackendError:
+        suspects = blame.suspects(getattr(self.hook, hook), self._objects)
+        return self.fault(hook, f"its answer must be {wanted}, not {_kind_of(answer)}{suspects}")
 
     def _hits(self, hook: str, hits: Any) -> NDArray[Any]:
         if not isinstance(hits, np.ndarray) or hits.dtype != HIT or hits.ndim != 1:
-            raise self.fault(hook, f"its answer must be a one-dimensional array of HIT, not {_kind_of(hits)}")
+            raise self._wrong_type(hook, "a one-dimensional array of HIT", hits)
         return np.ascontiguousarray(hits).view(HIT)
 
     def _rows(self, hook: str, rows: Any, columns: int) -> NDArray[np.int32]:
         if type(rows) is np.ndarray and rows.dtype is _INT32 and rows.shape[1:] == (columns,):
             return rows
         if not isinstance(rows, np.ndarray) or rows.dtype.kind not in "iu" or rows.shape[1:] != (columns,):
-            raise self.fault(
-                hook, f"its answer must be a (k, {columns}) array of integers, not {_kind_of(rows)}"
-            )
+            raise self._wrong_type(hook, f"a (k, {columns}) array of integers", rows)
         if rows.size and (rows.min() < 0 or rows.max() >= 2**31):
             raise self.malformed(hook)
         return np.array(rows, np.int32, order="C")

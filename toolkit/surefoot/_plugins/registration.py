@@ -6,7 +6,7 @@ import pluggy
 
 from surefoot._errors import BackendError, suggest
 from surefoot._plugins.discovery import describe
-from surefoot.backend import BroadphaseHooks, NarrowphaseHooks
+from surefoot.backend import Backend, BroadphaseHooks, Capability, NarrowphaseHooks
 
 HOOKS = {
     phase: [name for name in vars(specification) if not name.startswith("_")]
@@ -22,26 +22,66 @@ def new_plugin_manager() -> pluggy.PluginManager:
     return plugins
 
 
-def register(
-    plugins: pluggy.PluginManager, plugin: object, who: str, allowed: list[str], needed: list[str]
-) -> None:
+def start(plugins: pluggy.PluginManager, backend: Backend, phase: str) -> object:
+    """Make and register a backend's object for one phase."""
+    who = f"the {phase} of backend {backend.name!r}"
+    try:
+        made = getattr(backend, phase)()
+    except Exception as error:
+        raise BackendError(f"{who} cannot start: {describe(error)}") from error
+    optional = () if Capability.MESH_PAIRS in backend.capabilities else ("intersect_meshes",)
+    try:
+        answered = _register(plugins, made, who, HOOKS[phase])
+        for name in HOOKS[phase]:
+            if name not in optional and not answered.get(name):
+                hint = " Mark the method with a plain @hookimpl." if hasattr(made, name) else ""
+                raise BackendError(f"{who} lacks the hook {name!r}.{hint}")
+    except BackendError:
+        stop(plugins, made)
+        raise
+    return made
+
+
+def stop(plugins: pluggy.PluginManager, made: object) -> None:
+    if made is not None and plugins.is_registered(made):
+        plugins.unregister(made)
+    if hasattr(made, "close"):
+        made.close()
+
+
+def add_extra(plugins: pluggy.PluginManager, extra: object) -> None:
+    """Register one of a manager's `plugins`."""
+    who = label(extra)
+    if not _register(plugins, extra, who, ALL_HOOKS):
+        raise BackendError(f"{who} has no method marked with surefoot.backend.hookimpl")
+
+
+def label(extra: object) -> str:
+    return f"plugin {getattr(extra, '__name__', type(extra).__name__)!r}"
+
+
+def _register(plugins: pluggy.PluginManager, plugin: object, who: str, allowed: list[str]) -> dict[str, bool]:
+    """For each hook that the plugin has, whether it answers it and does not merely wrap it."""
+    if isinstance(plugin, type):
+        raise BackendError(f"{who} is a class, where an object is needed: write {plugin.__name__}()")
     try:
         plugins.register(plugin)
     except (pluggy.PluginValidationError, ValueError, TypeError) as error:
         raise BackendError(f"{who} cannot be registered: {' '.join(describe(error).split())}") from error
-    hooks = {caller.name: caller for caller in plugins.get_hookcallers(plugin) or []}
-    if not hooks and not needed:
-        raise BackendError(f"{who} has no method marked with surefoot.backend.hookimpl")
-    for name, caller in hooks.items():
+    answered = {}
+    for caller in plugins.get_hookcallers(plugin) or []:
+        name = caller.name
         if name not in allowed:
             raise BackendError(
                 f"{who} has the hook {name!r}, which is not one of its hooks.{suggest(name, allowed)}"
             )
-        for implementation in caller.get_hookimpls():
-            parameters = inspect.signature(implementation.function).parameters.values()
-            if implementation.plugin is plugin and any(p.default is not p.empty for p in parameters):
-                raise BackendError(f"{who}: the hook {name!r} must not give its arguments defaults")
-    for name in needed:
-        if name not in hooks:
-            hint = " Mark the method with @hookimpl." if hasattr(plugin, name) else ""
-            raise BackendError(f"{who} lacks the hook {name!r}.{hint}")
+        own = [each for each in caller.get_hookimpls() if each.plugin is plugin]
+        if any(map(_has_defaults, own)):
+            raise BackendError(f"{who}: the hook {name!r} must not give its arguments defaults")
+        answered[name] = any(not (each.wrapper or each.hookwrapper) for each in own)
+    return answered
+
+
+def _has_defaults(implementation: pluggy.HookImpl) -> bool:
+    parameters = inspect.signature(implementation.function).parameters.values()
+    return any(parameter.default is not parameter.empty for parameter in parameters)

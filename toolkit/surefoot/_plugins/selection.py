@@ -31,31 +31,34 @@ def select(
                 chosen[phase] = Choice(found, source)
         if len(chosen) == len(PHASES):
             break
-    return chosen
+    return {phase: chosen[phase] for phase in PHASES}
 
 
 def _sources(arguments: Mapping[str, Wanted]) -> Iterator[tuple[str, Mapping[str, Wanted]]]:
     yield "the arguments", arguments
     yield VARIABLE, {"backend": os.environ.get(VARIABLE, "").strip() or None}
-    for name in ("surefoot.toml", "pyproject.toml"):
+    for name, read in (("surefoot.toml", config.read_own), ("pyproject.toml", config.read_shared)):
         try:
             path = Path.cwd() / name
-        except FileNotFoundError:  # the working directory was deleted
+        except OSError:  # the working directory was deleted
             break
-        yield str(path), config.read(path)
+        yield str(path), read(path)
     yield "default", {"backend": "native"}
 
 
 def _for_phase(phase: str, keys: Mapping[str, Wanted], source: str) -> Backend | None:
     """`backend` gives the phases that it has; a phase named outright, or as in "grid+native", must exist."""
     wanted, both = keys.get(phase), keys.get("backend")
-    if wanted is None and isinstance(both, str) and both.count("+") == 1:
-        wanted = both.split("+")[PHASES.index(phase)]
-    general = (
-        None if both is None or (isinstance(both, str) and both.count("+") == 1) else _resolve(both, source)
-    )
+    if isinstance(both, str) and both.count("+") == 1:
+        both = both.split("+")[PHASES.index(phase)]
+        wanted = both if wanted is None else wanted
     if wanted is None:
+        general = None if both is None else _resolve(both, source)
         return general if getattr(general, phase, None) is not None else None
+    if isinstance(both, str):
+        discovery.find(
+            both, source
+        )  # a misspelt name is still a mistake, but what is overruled is not imported
     backend = _resolve(wanted, source)
     if getattr(backend, phase) is None:
         raise ConfigError(f"{source}: backend {backend.name!r} has no {phase}")
@@ -64,7 +67,7 @@ def _for_phase(phase: str, keys: Mapping[str, Wanted], source: str) -> Backend |
 
 def _resolve(wanted: object, source: str) -> Backend:
     if isinstance(wanted, str):
-        return discovery.load(wanted, source)
+        return discovery.load(discovery.find(wanted, source))
     if isinstance(wanted, Backend):
         return discovery.checked(wanted, wanted.name)
     raise ConfigError(f"{source}: a backend is a name or a surefoot.backend.Backend, not {wanted!r}")

@@ -63,6 +63,8 @@ class Validator:
         if not _are_hits(hits):
             return hits
         _require_unit("normal", hits["normal"].tolist())
+        if not np.isfinite(hits["point"]).all():
+            raise BackendError("it gave a point that is not finite")
         asked, seen = queries[["first", "count", "every", limit]].tolist(), set()
         for query, body, triangle, distance in hits[["query", "body", "triangle", "distance"]].tolist():
             if not 0 <= query < len(asked):

@@ -1,8 +1,8 @@
 """The suite's pytest plugin: its options, its fixtures and its closing table. Load it with `-p`."""
 
-from collections import Counter, defaultdict
+import sys
 from collections.abc import Callable, Generator, Iterator
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -10,15 +10,17 @@ import pytest
 pytest.register_assert_rewrite("surefoot_conformance.rig")
 
 import surefoot as sf  # noqa: E402
-from surefoot._plugins.selection import Choice, select  # noqa: E402
+from surefoot._plugins.selection import PHASES, Choice, select  # noqa: E402
 from surefoot._plugins.validator import Validator  # noqa: E402
+from surefoot_conformance import reporting, subjects  # noqa: E402
 from surefoot_conformance.cases import FORMS, HEADINGS, combinations  # noqa: E402
 from surefoot_conformance.rig import Scene  # noqa: E402
 
 LOOSEST = 2e-3
-"""No backend is allowed more than this, whatever tolerance it declares."""
+"""A backend that declares a looser tolerance than this fails."""
 
 _EXACT = 1e-6
+_MANAGERS = pytest.StashKey[list[sf.CollisionManager]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -26,12 +28,48 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--backend", help="the backend to test")
     group.addoption("--broadphase", help="the backend whose broadphase to test")
     group.addoption("--narrowphase", help="the backend whose narrowphase to test")
+    group.addoption("--subject", action="append", default=[], help="run only this subject; may be repeated")
     group.addoption("--full", action="store_true", help="run every rate, heading and speed")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "cases(**values): parameters, crossed in full only under --full")
     config.addinivalue_line("markers", "needs(capability): skipped on a backend that does not declare it")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> pytest.ExitCode | None:
+    """Refuse in one line, where every test would fail for the same reason or none would run."""
+    try:
+        subjects.check(config.getoption("--subject"))
+        if _runs_alone(config):
+            _chosen(config)
+    except sf.SurefootError as error:
+        print(f"surefoot: {error}", file=sys.stderr)
+        return pytest.ExitCode.TESTS_FAILED
+    return None
+
+
+def _runs_alone(config: pytest.Config) -> bool:
+    """Whether this is `surefoot conformance`, and not a run that has other tests too."""
+    return config.rootpath.resolve() == subjects.FOLDER
+
+
+def _chosen(config: pytest.Config) -> dict[str, Choice]:
+    chosen = select(*(config.getoption(f"--{name}") for name in ("backend", *PHASES)))
+    backend = chosen["narrowphase"].backend
+    if backend.tolerance > LOOSEST:
+        raise sf.BackendError(
+            f"backend {backend.name!r} does not conform: it declares a tolerance of {backend.tolerance:g} m, "
+            f"and the loosest allowed is {LOOSEST:g} m"
+        )
+    return chosen
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    wanted = [subjects.spelled(name) for name in config.getoption("--subject")]
+    subject = subjects.of(collection_path)
+    return True if wanted and subject and subject not in wanted else None
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -47,13 +85,13 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 @pytest.fixture(scope="session")
 def choices(pytestconfig: pytest.Config) -> dict[str, Choice]:
-    return select(*(pytestconfig.getoption(f"--{name}") for name in ("backend", "broadphase", "narrowphase")))
+    return _chosen(pytestconfig)
 
 
 @pytest.fixture(scope="session")
 def tolerance(choices: dict[str, Choice]) -> float:
     """How far the backend's distances may be from the truth."""
-    return min(max(choices["narrowphase"].backend.tolerance, _EXACT), LOOSEST)
+    return max(choices["narrowphase"].backend.tolerance, _EXACT)
 
 
 @pytest.fixture(scope="session")
@@ -71,16 +109,16 @@ def new_manager(
         backend = choices["narrowphase"].backend
         if marker.args[0] not in backend.capabilities:
             pytest.skip(f"backend {backend.name!r} does not declare the capability {marker.args[0]!r}")
-    made = []
+    made = request.node.stash.setdefault(_MANAGERS, [])
 
     def make(plugins: tuple[object, ...] = (), **options: Any) -> sf.CollisionManager:
-        phases = {phase: choice.backend for phase, choice in choices.items()}
+        phases: dict[str, Any] = {phase: choice.backend for phase, choice in choices.items()}
         made.append(sf.CollisionManager(**phases, plugins=[Validator(phases), *plugins], **options))
         return made[-1]
 
     yield make
-    for manager in made:
-        manager.close()
+    while made:
+        made.pop().close()
 
 
 @pytest.fixture
@@ -93,27 +131,32 @@ def scene(new_manager: Callable[..., sf.CollisionManager], slop: float, form: st
     return Scene(new_manager, slop, form, heading)
 
 
-@pytest.hookimpl(wrapper=True)
+# First, so as to be outside pytest's own wrapper, which turns an expected failure into a skip.
+@pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, Any]:
     report = yield
-    if report.failed and "scene" in getattr(item, "funcargs", {}):
-        report.sections.append(("the scene", str(item.funcargs["scene"])))  # type: ignore[attr-defined]
-    if "surefoot_conformance" in item.path.parts:
-        report.user_properties.append(
-            ("subject", PurePath(item.path).stem.removeprefix("test_").replace("_", "-"))
-        )
+    if subject := subjects.of(item.path):
+        report.user_properties.append(("subject", subject))
+        if report.skipped and subject in subjects.REQUIRED:
+            reporting.fail_skipped(report, subject)
+        if report.failed:
+            scene = getattr(item, "funcargs", {}).get("scene")
+            if text := reporting.describe(scene, item.stash.get(_MANAGERS, [])):
+                report.sections.append(("the scene", text))
     return report
 
 
-def pytest_terminal_summary(terminalreporter: Any) -> None:
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for outcome in ("passed", "failed", "error", "skipped"):
-        for report in terminalreporter.stats.get(outcome, ()):
-            if subject := dict(getattr(report, "user_properties", ())).get("subject"):
-                counts[subject]["failed" if outcome == "error" else outcome] += 1
-    if counts:
-        terminalreporter.section("conformance by subject")
-        terminalreporter.line(f"{'subject':<16}{'passed':>8}{'failed':>8}{'skipped':>8}")
-        for subject, count in sorted(counts.items()):
-            line = f"{subject:<16}{count['passed']:>8}{count['failed']:>8}{count['skipped']:>8}"
-            terminalreporter.line(line, red=count["failed"] > 0)
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    if not _runs_alone(config):
+        reporting.write_table(terminalreporter, "conformance by subject")
+
+
+# First, so as to be outside pytest's own wrapper, which prints the summaries.
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_sessionfinish(session: pytest.Session) -> Generator[None, Any, Any]:
+    result = yield
+    terminal = session.config.pluginmanager.get_plugin("terminalreporter")
+    if terminal is not None and _runs_alone(session.config):
+        names = dict.fromkeys(choice.backend.name for choice in _chosen(session.config).values())
+        reporting.write_table(terminal, f"conformance of {'+'.join(names)} by subject")
+    return result

@@ -6,13 +6,15 @@ import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from surefoot._cli import walk
+from surefoot._cli import backends, conformance, walk
 from surefoot._cli.arguments import Parser, UsageError
 from surefoot._errors import SurefootError
 from surefoot._kernels import announce_compiling
 
 _COMMANDS = {
     "walk": walk,
+    "backends": backends,
+    "conformance": conformance,
 }
 
 _FAILED = 1
@@ -47,11 +49,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     try:
-        options = _parser().parse_args(arguments)
+        options = _parse(arguments)
     except SystemExit:  # After --help or --version; mistakes raise UsageError.
         return 0
     announce_compiling()
     return _COMMANDS[options.command].run(options)
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """A subcommand that sets a default for `further` is given the options that it does not know."""
+    parser = _parser()
+    options, further = parser.parse_known_args(arguments)
+    if "further" in options:
+        options.further = further
+    elif further:
+        parser.error(f"unrecognized arguments: {' '.join(further)}")
+    return options
 
 
 def _parser() -> argparse.ArgumentParser:

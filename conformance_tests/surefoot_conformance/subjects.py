@@ -1,0 +1,31 @@
+"""Each test module of the suite is one subject: `test_step_up.py` is `step-up`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from surefoot._errors import InputError, suggest
+
+FOLDER = Path(__file__).resolve().parent
+
+REQUIRED = ("step-up", "slope", "slide", "no-tunnelling")
+"""What every backend promises. A test of these that is skipped has failed."""
+
+
+def check(names: Iterable[str]) -> None:
+    known = sorted(filter(None, map(of, FOLDER.iterdir())))
+    for name in names:
+        if spelled(name) not in known:
+            raise InputError(
+                f"unknown subject {name!r}.{suggest(name, known)} The subjects are {', '.join(known)}."
+            )
+
+
+def of(path: Path) -> str | None:
+    """The subject of a file, or `None` if it is no test module of the suite."""
+    if path.match("test_*.py") and path.parent.resolve() == FOLDER:
+        return spelled(path.stem.removeprefix("test_"))
+    return None
+
+
+def spelled(name: str) -> str:
+    return name.lower().replace("_", "-")

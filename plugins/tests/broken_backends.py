@@ -1,0 +1,84 @@
+"""The native backend, with one plausible mistake each. All their answers are well formed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from surefoot.backend import hookimpl
+from surefoot_native import backend as native
+
+
+class EndPositionOnly(native.narrowphase):
+    """A sweep is a hit only if the shape still touches something where it ends."""
+
+    @hookimpl
+    def contacts(self, queries, candidates):
+        # The caller may still hold this answer when a sweep fills the same buffer.
+        return super().contacts(queries, candidates).copy()
+
+    @hookimpl
+    def sweep(self, queries, candidates):
+        ends = queries.copy()
+        ends["position"] += queries["direction"] * queries["length"][:, None]
+        touching = super().contacts(ends, candidates)["query"]
+        hits = super().sweep(queries, candidates)
+        return hits[np.isin(hits["query"], touching)]
+
+
+class FlippedNormals(native.narrowphase):
+    @hookimpl
+    def contacts(self, queries, candidates):
+        return flipped(super().contacts(queries, candidates))
+
+    @hookimpl
+    def sweep(self, queries, candidates):
+        return flipped(super().sweep(queries, candidates))
+
+
+def flipped(hits):
+    hits["normal"] *= -1
+    return hits
+
+
+class OneContactPerMesh(native.narrowphase):
+    @hookimpl
+    def contacts(self, queries, candidates):
+        nearest_only = queries.copy()
+        nearest_only["every"] = False
+        return super().contacts(nearest_only, candidates)
+
+
+class DropsACandidate(native.broadphase):
+    """Loses the last row of any answer that has several."""
+
+    @hookimpl
+    def find_in_boxes(self, boxes):
+        rows = super().find_in_boxes(boxes)
+        return rows[:-1] if len(rows) > 1 else rows
+
+
+class ForgetsAMove(native.broadphase):
+    """Forgets only the first move that it is told of."""
+
+    def __init__(self):
+        super().__init__()
+        self.present, self.has_forgotten = set(), False
+
+    @hookimpl
+    def set_boxes(self, ids, boxes):
+        if not self.has_forgotten and len(ids) and ids[0] in self.present:
+            ids, boxes, self.has_forgotten = ids[1:], boxes[1:], True
+        self.present.update(ids.tolist())
+        super().set_boxes(ids, boxes)
+
+    @hookimpl
+    def remove_boxes(self, ids):
+        self.present.difference_update(ids.tolist())
+        super().remove_boxes(ids)
+
+
+end_position_only = replace(native, name="end_position_only", narrowphase=EndPositionOnly)
+flipped_normals = replace(native, name="flipped_normals", narrowphase=FlippedNormals)
+one_contact_per_mesh = replace(native, name="one_contact_per_mesh", narrowphase=OneContactPerMesh)
+drops_a_candidate = replace(native, name="drops_a_candidate", broadphase=DropsACandidate)
+forgets_a_move = replace(native, name="forgets_a_move", broadphase=ForgetsAMove)

@@ -146,6 +146,10 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, Any]:
     return report
 
 
+def pytest_assertrepr_compare(op: str, left: object, right: object) -> list[str] | None:
+    return reporting.compare(left, right) if op == "==" else None
+
+
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
     if not _runs_alone(config):
         reporting.write_table(terminalreporter, "conformance by subject")

@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pytest
 
 import surefoot as sf
 
 _MOST_LISTED = 12
+_APPROXIMATE_ARRAY = type(pytest.approx(np.zeros(1)))
 
 
 def describe(scene: object, managers: Sequence[sf.CollisionManager]) -> str:
@@ -25,6 +27,13 @@ def _line(owner: Any) -> str:
     if isinstance(owner, sf.CollisionComponent):
         return f"id {owner.id}: {owner.shape!r} at {owner.position}, turned by {owner.rotation}"
     return repr(owner)
+
+
+def compare(found: object, expected: Any) -> list[str] | None:
+    """Both values in full. pytest's own account breaks on a `Vec3` against an array, and hides the array."""
+    if not isinstance(found, tuple) or not isinstance(expected, _APPROXIMATE_ARRAY):
+        return None
+    return [f"{found!r} == {expected!r}", f"Obtained: {found!r}", f"Expected: {expected!r}"]
 
 
 def fail_skipped(report: pytest.TestReport, subject: str) -> None:

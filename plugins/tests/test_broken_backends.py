@@ -26,7 +26,11 @@ def installed(name, tmp_path, monkeypatch):
     ("name", "subject", "stated"),
     [
         ("end_position_only", "no-tunnelling", ["the scene", "Obtained:", "Expected:"]),
-        ("flipped_normals", "slide", ["the scene", "a floor"]),
+        (
+            "flipped_normals",
+            "queries",
+            ["id 1: Sphere(radius=0.5) at", "Obtained: Vec3(", "Expected: approx("],
+        ),
         ("one_contact_per_mesh", "contract", ["FLOOR_AND_WALL", "[0.02, 0.05]"]),
         ("drops_a_candidate", "contract", ["Extra items in the left set"]),
         ("forgets_a_move", "contract", ["Extra items in the left set"]),

@@ -15,6 +15,7 @@ from surefoot._plugins.selection import PHASES, Choice
 from surefoot.backend import HIT, Capability
 
 _INT32 = np.dtype(np.int32)
+_PACKED_HITS = (HIT.itemsize,)
 
 
 class Host:
@@ -68,22 +69,14 @@ class Host:
             hits = self.hook.contacts(queries=queries, candidates=candidates)
         except Exception as error:
             raise self._blamed("contacts", error) from error
-        return (
-            hits
-            if type(hits) is np.ndarray and hits.dtype is HIT and hits.ndim == 1
-            else self._hits("contacts", hits)
-        )
+        return self._hits("contacts", hits)
 
     def sweep(self, queries: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[Any]:
         try:
             hits = self.hook.sweep(queries=queries, candidates=candidates)
         except Exception as error:
             raise self._blamed("sweep", error) from error
-        return (
-            hits
-            if type(hits) is np.ndarray and hits.dtype is HIT and hits.ndim == 1
-            else self._hits("sweep", hits)
-        )
+        return self._hits("sweep", hits)
 
     def raycast(self, rays: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[Any]:
         return self._hits("raycast", self.call("raycast", rays=rays, candidates=candidates))
@@ -129,12 +122,19 @@ class Host:
         return self.fault(hook, f"its answer must be {wanted}, not {_kind_of(answer)}{suspects}")
 
     def _hits(self, hook: str, hits: Any) -> NDArray[Any]:
+        if type(hits) is np.ndarray and hits.dtype is HIT and hits.strides == _PACKED_HITS:
+            return hits
         if not isinstance(hits, np.ndarray) or hits.dtype != HIT or hits.ndim != 1:
             raise self._wrong_type(hook, "a one-dimensional array of HIT", hits)
         return np.ascontiguousarray(hits).view(HIT)
 
     def _rows(self, hook: str, rows: Any, columns: int) -> NDArray[np.int32]:
-        if type(rows) is np.ndarray and rows.dtype is _INT32 and rows.shape[1:] == (columns,):
+        if (
+            type(rows) is np.ndarray
+            and rows.dtype is _INT32
+            and rows.strides == (4 * columns, 4)
+            and rows.shape[1] == columns
+        ):
             return rows
         if not isinstance(rows, np.ndarray) or rows.dtype.kind not in "iu" or rows.shape[1:] != (columns,):
             raise self._wrong_type(hook, f"a (k, {columns}) array of integers", rows)

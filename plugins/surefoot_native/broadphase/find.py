@@ -10,6 +10,7 @@ from surefoot_native.tree.search import (
     next_in_region,
     next_on_path,
     path_of,
+    push_lanes,
     region_of,
     start,
 )

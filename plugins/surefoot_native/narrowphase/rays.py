@@ -5,6 +5,7 @@ import numpy as np
 from surefoot._kernels import (
     Record,
     Table,
+    Vector,
     advance,
     dot,
     entry,
@@ -18,55 +19,92 @@ from surefoot._kernels import (
 from surefoot_native.geometry.convex import triangle
 from surefoot_native.geometry.rays import ray_to_convex, ray_to_triangle
 from surefoot_native.geometry.rounded import face_normal
+from surefoot_native.narrowphase.flights import FLIGHT, FLYING, board, fly
 from surefoot_native.narrowphase.meshes import MeshView, corners_of, run_of, view_of
 from surefoot_native.narrowphase.store import MESH, body_convex, comes_first, next_hit, write_hit
 from surefoot_native.tree.search import STACK, WAITING, next_on_path, path_of, start
 
+_PROGRESS = np.dtype([("ray", "i8"), ("body", "i8"), ("count", "i8"), ("best", "f8")], align=True)
+"""The ray and the body in hand, the rows written so far, and that ray's nearest hit."""
+
 
 @entry
 def find_ray_hits(shapes: Table, bodies: Table, rays: Table, candidates: Table, hits: Table) -> int:
-    count = 0
-    for index in range(len(rays)):
-        ray = rays[index]
-        origin, direction, best = vec(ray.origin), vec(ray.direction), np.inf
-        for k in range(ray.first, ray.first + ray.count):
-            number = candidates[k]
-            body = bodies[number]
-            shape = shapes[body.shape]
-            if shape.kind == MESH:
-                count, best = _through_mesh(
-                    view_of(shape, body, origin), ray, index, number, hits, count, best
-                )
-                continue
-            distance, normal = ray_to_convex(direction, body_convex(shape, body, origin))
-            hit = next_hit(hits, count)
-            if distance <= ray.length and comes_first(distance, number, -1, best, hit):
-                write_hit(hit, index, number, -1, distance, advance(origin, direction, distance), normal)
-                count, best = (count + 1, best) if ray.every else (count, distance)
-        count += best < np.inf
-    return count
+    flight, progress = on_stack(FLIGHT, FLYING), on_stack(1, _PROGRESS)[0]
+    progress.count = 0
+    for first in range(0, len(rays), FLIGHT):
+        size = min(FLIGHT, len(rays) - first)
+        for k in range(size):
+            board(flight[k], shapes, bodies, rays[first + k], candidates)
+        fly(shapes, flight, size)
+        for k in range(size):
+            progress.ray, progress.best = first + k, np.inf
+            _try_candidates(shapes, bodies, rays[first + k], flight[k], candidates, hits, progress)
+            progress.count += progress.best < np.inf
+    return progress.count
 
 
 @inline
-def _through_mesh(
-    mesh: MeshView, ray: Record, index: int, body: int, hits: Table, count: int, best: float
-) -> tuple[int, float]:
+def _try_candidates(
+    shapes: Table, bodies: Table, ray: Record, flown: Record, candidates: Table, hits: Table, progress: Record
+) -> None:
+    for k in range(ray.first, ray.first + ray.count):
+        progress.body = candidates[k]
+        body = bodies[progress.body]
+        shape = shapes[body.shape]
+        if shape.kind != MESH:
+            distance, normal = ray_to_convex(vec(ray.direction), body_convex(shape, body, vec(ray.origin)))
+            _consider(ray, -1, distance, normal, hits, progress)
+        elif k != flown.candidate:
+            _through_mesh(view_of(shape, body, vec(ray.origin)), ray, hits, progress)
+        elif flown.row >= 0:
+            _consider_triangle(
+                view_of(shape, body, vec(ray.origin)), flown.row, flown.distance, ray, hits, progress
+            )
+
+
+@inline
+def _through_mesh(mesh: MeshView, ray: Record, hits: Table, progress: Record) -> None:
     direction = to_local(mesh.axes, vec(ray.direction))
     path = path_of(mesh.origin_in_tree, mesh.origin_in_tree, direction)
     stack = on_stack(STACK, WAITING)
     height = start(stack)
     while True:
-        leaf, height = next_on_path(mesh.nodes, stack, height, path, min(best, ray.length))
+        leaf, height = next_on_path(mesh.nodes, stack, height, path, min(progress.best, ray.length))
         if leaf < 0:
-            return count, best
+            return
         first, end = run_of(leaf)
         for k in range(first, end):
-            row = mesh.triangles[np.uint64(k)]
-            a, b, c = corners_of(mesh, row)
+            a, b, c = corners_of(mesh, mesh.triangles[k])
             distance = ray_to_triangle(direction, a, b, c)
-            if distance <= ray.length and comes_first(distance, body, row.id, best, next_hit(hits, count)):
-                normal = face_normal(triangle(a, b, c))
-                normal = to_world(mesh.axes, scale(normal, -1.0 if dot(normal, direction) > 0.0 else 1.0))
-                point = advance(vec(ray.origin), vec(ray.direction), distance)
-                write_hit(next_hit(hits, count), index, body, row.id, distance, point, normal)
-                count, best = (count + 1, best) if ray.every else (count, distance)
+            if distance <= ray.length:
+                _consider_triangle(mesh, k, distance, ray, hits, progress)
+
+
+@inline
+def _consider_triangle(
+    mesh: MeshView, k: int, distance: float, ray: Record, hits: Table, progress: Record
+) -> None:
+    a, b, c = corners_of(mesh, mesh.triangles[k])
+    normal = to_world(mesh.axes, face_normal(triangle(a, b, c)))
+    normal = scale(normal, -1.0 if dot(normal, vec(ray.direction)) > 0.0 else 1.0)
+    _consider(ray, mesh.triangles[k].id, distance, normal, hits, progress)
+
+
+@inline
+def _consider(ray: Record, face: int, distance: float, normal: Vector, hits: Table, progress: Record) -> None:
+    hit = next_hit(hits, progress.count)
+    if distance <= ray.length and comes_first(distance, progress.body, face, progress.best, hit):
+        write_hit(
+            hit,
+            progress.ray,
+            progress.body,
+            face,
+            distance,
+            advance(vec(ray.origin), vec(ray.direction), distance),
+            normal,
+        )
+        if ray.every:
+            progress.count += 1
+        else:
+            progress.best = distance

@@ -31,6 +31,9 @@ from surefoot_native.geometry.convex import CYLINDER, HULL, ROUND, Convex
 MESH = 5
 """The kind of shape that is not one of `Convex`."""
 
+TIE = 1e-12
+"""Hits this near to each other are equally far."""
+
 SHAPE = np.dtype(
     [
         ("kind", "i8"),
@@ -140,6 +143,6 @@ def next_hit(hits: Table, count: int) -> Record:
 @inline
 def comes_first(distance: float, body: int, triangle: int, best: float, hit: Record) -> bool:
     """Whether a hit replaces `hit`, the best so far. Ties go to the earlier body, then the lower triangle."""
-    if abs(distance - best) > 1e-12:
+    if abs(distance - best) > TIE:
         return distance < best
     return distance < np.inf and body == hit.body and triangle < hit.triangle

@@ -4,7 +4,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from surefoot_native.tree.nodes import LANES
@@ -63,21 +62,6 @@ def lanes_on_path(
         return _bits(builder, builder.fcmp_ordered("<=", enter, leave))
 
     return types.int64(node, front, back, pace, types.float32, distances), generate
-
-
-@intrinsic
-def prefetch(typing: Any, record: Any) -> Any:
-    """Start loading the two cache lines at a record, which need not exist."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [first.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for line in (first, builder.gep(first, [_INT(64)])):
-            builder.call(function, [line, _INT(0), _INT(3), _INT(1)])  # to read, keep near, data
-        return context.get_dummy_value()
-
-    return types.void(record), generate
 
 
 @intrinsic

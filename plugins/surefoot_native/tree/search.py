@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from surefoot._kernels import Record, Table, Vector, inline, on_stack, wide
-from surefoot_native.tree.lanes import first_lane, lanes_in_box, lanes_on_path, prefetch
+from surefoot._kernels import Record, Table, Vector, inline, on_stack, prefetch, wide
+from surefoot_native.tree.lanes import first_lane, lanes_in_box, lanes_on_path
 from surefoot_native.tree.nodes import LANES, round_down, round_up
 
 MAX_DEPTH = 80
@@ -108,7 +108,8 @@ def next_on_path(nodes: Table, stack: Table, height: int, path: Path, limit: flo
                 other, distance = wide(node.child[lane]), distances[lane]
                 if distance < nearest:
                     child, nearest, other, distance = other, distance, child, nearest
-                prefetch(nodes[np.uint64(max(other, 0))])
+                prefetch(nodes[np.uint64(max(other, 0))], 0)
+                prefetch(nodes[np.uint64(max(other, 0))], 64)
                 _wait_in_order(stack, floor, height, other, distance)
                 height += 1
         if child < 0:

@@ -2,7 +2,7 @@
 
 from surefoot._kernels.cache import announce_compiling
 from surefoot._kernels.direct import Direct
-from surefoot._kernels.memory import Record, Table, address_of, array_at, grown, on_stack, wide
+from surefoot._kernels.memory import Record, Table, address_of, array_at, grown, on_stack, prefetch, wide
 from surefoot._kernels.options import entry, inline, inner, view
 from surefoot._kernels.vectors import (
     ZERO,
@@ -58,6 +58,7 @@ __all__ = [
     "lowest",
     "on_stack",
     "perpendicular",
+    "prefetch",
     "put",
     "put_axes",
     "put_quaternion",

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
@@ -52,6 +53,21 @@ def on_stack(typing: Any, count: Any, dtype: Any) -> Any:
         return _array(context, builder, array_type, data, cgutils.intp_t(count.literal_value))
 
     return array_type(count, dtype), generate
+
+
+@intrinsic
+def prefetch(typing: Any, record: Any, offset: Any) -> Any:
+    """Start loading the cache line that lies `offset` bytes into a record. It need not exist."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = ir.IntType(32)
+        line = builder.gep(builder.bitcast(arguments[0], cgutils.voidptr_t), [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [line.type, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [line.type], kind)
+        builder.call(function, [line, word(0), word(3), word(1)])  # to read, to keep near, as data
+        return context.get_dummy_value()
+
+    return types.void(record, types.intp), generate
 
 
 def _array(context: Any, builder: Any, array_type: Any, data: Any, count: Any) -> Any:

@@ -84,17 +84,15 @@ def first_of_each(
 ) -> Hits:
     """Run `cast(indices)` over a large batch, on several threads unless it changes the backend."""
     count, order = len(starts), _neighbours_together(starts)
-    ids, triangles = np.empty(count, np.int64), np.empty(count, np.int64)
-    distances, points, normals = np.empty(count), np.empty((count, 3)), np.empty((count, 3))
-    columns = (ids, distances, points, normals, triangles, np.empty(count, np.bool_))
+    results = np.empty(count, packing.RESULT)
 
     def work(first: int, end: int) -> None:
         hits = cast(order[first:end])
-        _UNPACK_HITS.call(world.bodies.rows, hits, order[first:end], *columns)
+        _UNPACK_HITS.call(world.bodies.rows, hits, order[first:end], results)
 
     if count:
         world.workers.map(work, count, _BATCH if together else count)
-    return Hits(ids >= 0, *columns)
+    return Hits(**{name: results[name] for name in results.dtype.names or ()})
 
 
 def _neighbours_together(starts: Floats) -> NDArray[np.int64]:

@@ -76,11 +76,12 @@ class QueryMethods:
         lengths = checks.numbers("max_distance", max_distance)
         if lengths.shape not in ((), (len(starts),)) or not (lengths >= 0).all():
             raise checks.refuse("max_distance", f"one distance or {len(starts)}, none below 0", max_distance)
-        lengths = np.minimum(lengths, np.full(len(starts), casts.FARTHEST))
+        lengths = np.minimum(lengths, casts.FARTHEST)
 
         def cast(some: NDArray[np.int64]) -> NDArray[Any]:
+            limits = lengths.take(some) if lengths.ndim else np.full(len(some), lengths)
             return casts.cast_rays(
-                world, starts.take(some, 0), headings.take(some, 0), lengths.take(some), keep, False, some
+                world, starts.take(some, 0), headings.take(some, 0), limits, keep, False, some
             )
 
         return casts.first_of_each(world, starts, cast)

@@ -15,6 +15,7 @@ from surefoot._kernels import (
     inline,
     length,
     lowest,
+    prefetch,
     put,
     put_quaternion,
     put_row,
@@ -24,6 +25,20 @@ from surefoot._kernels import (
     vec,
 )
 from surefoot._world.bodies import box_around, put_box
+
+RESULT = np.dtype(
+    [
+        ("id", "i8"),
+        ("distance", "f8"),
+        ("point", "f8", 3),
+        ("normal", "f8", 3),
+        ("triangle", "i8"),
+        ("hit", "?"),
+        ("started_inside", "?"),
+    ],
+    align=True,
+)
+"""The fields of `Hits`. Results are written out of order, which costs far less if each is in one place."""
 
 
 @inline
@@ -87,31 +102,30 @@ def pack_sweeps(
 
 
 @entry
-def unpack_hits(
-    rows: Table,
-    hits: Table,
-    indices: Table,
-    ids: Table,
-    distances: Table,
-    points: Table,
-    normals: Table,
-    triangles: Table,
-    inside: Table,
-) -> None:
+def unpack_hits(rows: Table, hits: Table, indices: Table, results: Table) -> None:
     """Fill the results at `indices` with each query's nearest hit."""
     k = 0
     for query in range(len(indices)):
-        index = indices[query]
-        ids[index], distances[index], triangles[index], inside[index] = -1, math.inf, -1, False
-        put_row(points, index, ZERO)
-        put_row(normals, index, ZERO)
+        coming = results[indices[min(query + 16, len(indices) - 1)]]
+        prefetch(coming, 0)
+        prefetch(coming, 64)
+        result = results[indices[query]]
+        result.hit, result.id, result.distance, result.triangle, result.started_inside = (
+            False,
+            -1,
+            math.inf,
+            -1,
+            False,
+        )
+        put(result.point, ZERO)
+        put(result.normal, ZERO)
         while k < len(hits) and hits[k].query == query:
             hit = hits[k]
-            if hit.distance < distances[index]:
-                ids[index], distances[index] = rows[hit.body].id, hit.distance
-                triangles[index], inside[index] = np.int64(hit.triangle), hit.inside
-                put_row(points, index, vec(hit.point))
-                put_row(normals, index, vec(hit.normal))
+            if hit.distance < result.distance:
+                result.hit, result.id, result.distance = True, rows[hit.body].id, hit.distance
+                result.triangle, result.started_inside = hit.triangle, hit.inside
+                put(result.point, vec(hit.point))
+                put(result.normal, vec(hit.normal))
             k += 1
 
 

@@ -1,0 +1,1 @@
+"""Contacts, sweeps and rays. Each shape rests in Bullet once, and queries are moved into its frame."""

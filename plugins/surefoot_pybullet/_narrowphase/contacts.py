@@ -1,0 +1,70 @@
+"""The gaps between a probe and a whole shape."""
+
+from operator import itemgetter
+
+import numpy as np
+
+from surefoot.backend import Kind
+from surefoot_pybullet._narrowphase.gaps import Gap, Probe, gaps_to
+from surefoot_pybullet._narrowphase.parts import Part
+from surefoot_pybullet._narrowphase.shapes import Convex, Shape, Surface
+from surefoot_pybullet._narrowphase.vectors import Vector, advance, dot, sub
+
+_distance = itemgetter(0)
+
+
+def contacts_with(shape: Shape, probe: Probe, centre: Vector, within: float, every: bool) -> list[Gap]:
+    if isinstance(shape, Convex):
+        return gap_to_convex(shape, probe, centre, within)
+    if not every:
+        return _nearest_triangle(shape, probe, centre, within)
+    patches = _patches_near(shape, probe, centre, within)
+    return [gap for _, patch in patches for gap in gaps_to(patch, probe, centre, within)]
+
+
+def gap_to_convex(shape: Convex, probe: Probe, centre: Vector, within: float) -> list[Gap]:
+    """One gap or none. Bullet's hull is only roughly right, so its true faces have the last word."""
+    rough = gaps_to(shape.solid, probe, centre, within + shape.blur)
+    if shape.kind != Kind.HULL or not rough:
+        return rough
+    exact = _nearest_triangle(
+        shape.skin, probe, centre, max(rough[0][0], 0.0) + shape.blur + probe.shape.blur
+    )
+    if exact and exact[0][0] > 0 and shape.depth_of(centre) < 0:
+        gap = exact[0]
+    else:
+        gap = _way_out_of_hull(shape, probe, centre, rough + exact)
+    return [gap] if gap[0] <= within else []
+
+
+def _way_out_of_hull(hull: Convex, probe: Probe, centre: Vector, hints: list[Gap]) -> Gap:
+    """The shortest of the ways that Bullet suggests and of the nearest true face's, measured on the true hull."""
+    distance, point, normal = hints[0]
+    face = hull.planes[0][(hull.planes[0] @ normal).argmax()].tolist()
+    offset, ways = sub(centre, hull.solid.centre), []
+    for _, near, way in [(distance, point, face), *hints]:
+        surface = hull.extent_along(way)
+        on_surface = advance(near, way, surface - dot(sub(near, hull.solid.centre), way))
+        ways.append((dot(offset, way) - surface - probe.extent_against(way), on_surface, way))
+    return max(ways, key=_distance)
+
+
+def _nearest_triangle(surface: Surface, probe: Probe, centre: Vector, within: float) -> list[Gap]:
+    nearest: list[Gap] = []
+    for at_least, patch in _patches_near(surface, probe, centre, within):
+        if at_least > max(within, 0.0):
+            break
+        if gaps := gaps_to(patch, probe, centre, within):
+            nearest = [min(nearest + gaps, key=_distance)]
+            within = nearest[0][0]
+    return nearest
+
+
+def _patches_near(surface: Surface, probe: Probe, centre: Vector, within: float) -> list[tuple[float, Part]]:
+    """Nearest first, each with a distance that none of its triangles is under, unless it overlaps."""
+    if len(surface.parts) == 1:
+        return [(0.0, surface.parts[0])]
+    outside = np.maximum(surface.boxes[:, 0] - centre, centre - surface.boxes[:, 1]).clip(0.0)
+    apart = np.linalg.norm(outside, axis=1) - probe.shape.reach
+    near = np.flatnonzero(apart <= max(within, 0.0))
+    return [(float(apart[k]), surface.parts[k]) for k in near[apart[near].argsort(kind="stable")]]

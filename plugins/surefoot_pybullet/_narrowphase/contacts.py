@@ -5,11 +5,12 @@ from operator import itemgetter
 import numpy as np
 
 from surefoot.backend import Kind
-from surefoot_pybullet._narrowphase.gaps import Gap, Probe, gaps_to
+from surefoot_pybullet._narrowphase.gaps import FLAT, Gap, Probe, gaps_to
 from surefoot_pybullet._narrowphase.parts import Part
 from surefoot_pybullet._narrowphase.shapes import Convex, Shape, Surface
 from surefoot_pybullet._narrowphase.vectors import Vector, advance, dot, sub
 
+_HOVER = 1e-4
 _distance = itemgetter(0)
 
 
@@ -20,6 +21,25 @@ def contacts_with(shape: Shape, probe: Probe, centre: Vector, within: float, eve
         return _nearest_triangle(shape, probe, centre, within)
     patches = _patches_near(shape, probe, centre, within)
     return [gap for _, patch in patches for gap in gaps_to(patch, probe, centre, within)]
+
+
+def centred(gap: Gap, shape: Shape, probe: Probe, centre: Vector, tip: Probe) -> Gap:
+    """Where two flat faces meet, prefer the point under the probe's middle.
+
+    Bullet gives any corner of the area that they share, which jumps about and may be buried in another body.
+    """
+    distance, _, normal = gap
+    if not probe.is_flat_against(normal):
+        return gap
+    middle = advance(centre, normal, -probe.extent_against(normal) - distance)
+    under = contacts_with(shape, tip, advance(middle, normal, _HOVER), 2 * _HOVER, every=False)
+    if (
+        under
+        and abs(under[0][0] + tip.shape.data.radius - _HOVER) < _HOVER / 10
+        and dot(under[0][2], normal) > FLAT
+    ):
+        return distance, middle, normal
+    return gap
 
 
 def gap_to_convex(shape: Convex, probe: Probe, centre: Vector, within: float) -> list[Gap]:

@@ -21,8 +21,18 @@ from surefoot_pybullet._narrowphase.vectors import (
 )
 from surefoot_pybullet._spans import Floats
 
-NUDGE = (0.7549e-7, 0.5698e-7, 0.3247e-7)
+NUDGES = (
+    (0.7549e-7, 0.5698e-7, 0.3247e-7),
+    (-3.247e-6, 7.549e-6, -5.698e-6),
+    (5.698e-6, -3.247e-6, -7.549e-6),
+    (-7.549e-6, -5.698e-6, 3.247e-6),
+)
 """On round coordinates Bullet's search can stop at a flat simplex, metres from the answer."""
+
+FLAT = 1 - 1e-10
+"""Two directions whose product is above this are the same."""
+
+_TRUSTED = 1e-3
 
 Gap = tuple[float, Vector, Vector]
 """A signed distance, the point on the body, and the normal from there towards the probe."""
@@ -38,38 +48,61 @@ class Probe(NamedTuple):
     def extent_against(self, normal: Vector) -> float:
         return self.shape.extent_along(rotate(inverse(self.rotation), (-normal[0], -normal[1], -normal[2])))
 
+    def is_flat_against(self, normal: Vector) -> bool:
+        """Whether a face of a box, or an end of a cylinder, lies square to the normal."""
+        if self.shape.kind not in (Kind.BOX, Kind.CYLINDER):
+            return False
+        own = rotate(inverse(self.rotation), normal)
+        return (max(map(abs, own)) if self.shape.kind == Kind.BOX else abs(own[self.shape.data.up])) > FLAT
+
     def box_at(self, centre: Vector, margin: float) -> Floats:
         reach = self.shape.reach + margin
         return np.array([[x - reach for x in centre], [x + reach for x in centre]])
 
 
 def gaps_to(part: Part, probe: Probe, centre: Vector, within: float) -> list[Gap]:
-    """One gap for a solid, or one for each triangle of a patch, as far as they are `within` reach."""
-    stage, shape, rotation = probe
-    own = shape.solid
-    for needed in (own, part):
+    """One gap for a solid, or one for each triangle of a patch, as far as they are `within` reach.
+
+    Close to touching and in overlap, Bullet now and then gives a normal or a point that belongs to no answer.
+    That depends on the last digits of the pose, so it is asked again from a few microns away.
+    """
+    for needed in (probe.shape.solid, part):
         if needed.body_id < 0:
-            stage.load(needed)
+            probe.stage.load(needed)
+    tries = []
+    for nudge in NUDGES:
+        gaps, doubt = _ask(part, probe, centre, within, nudge)
+        if doubt <= _TRUSTED + probe.shape.blur:
+            return gaps
+        tries.append((doubt, gaps))
+    return min(tries)[1]
+
+
+def _ask(part: Part, probe: Probe, centre: Vector, within: float, nudge: Vector) -> tuple[list[Gap], float]:
+    """The gaps, and the most by which one disagrees with the probe's true extent along its normal."""
+    stage, shape, rotation = probe
     # The probe is a shape and the part a body: between two bare shapes, Bullet flips some normals.
     points = bullet.getClosestPoints(
         -1,
         part.body_id,
-        max(within, 0.0) + shape.blur + MARGIN,
-        collisionShapeA=own.shape_id,
-        collisionShapePositionA=add(sub(centre, part.centre), NUDGE),
-        collisionShapeOrientationA=compose(rotation, own.turn),
+        max(within, 0.0) + shape.blur + 2 * MARGIN,
+        collisionShapeA=shape.solid.shape_id,
+        collisionShapePositionA=add(sub(centre, part.centre), nudge),
+        collisionShapeOrientationA=compose(rotation, shape.solid.turn),
         physicsClientId=stage.id,
     )
     # Bullet has a routine of its own for a sphere and a triangle, which pads nothing.
     padding = 0.0 if part.triangles and shape.kind == Kind.SPHERE else part.padding
-    gaps = []
+    gaps, doubt, has_edges = [], 0.0, shape.kind not in (Kind.SPHERE, Kind.CAPSULE)
     for found in points:
         normal = found[7]
         point = advance(add(found[6], part.centre), normal, -padding)
-        if shape.kind == Kind.HULL:  # measured to its true points, and not to Bullet's rounded ones
-            distance = dot(sub(centre, point), normal) - probe.extent_against(normal)
-        else:
-            distance = found[8] + padding - dot(NUDGE, normal)
+        distance = found[8] + padding - dot(nudge, normal)
+        if has_edges or distance < 0.0:
+            measured = dot(sub(centre, point), normal) - probe.extent_against(normal)
+            doubt = max(doubt, abs(measured - distance))
+            if shape.kind == Kind.HULL and abs(measured - distance) <= shape.blur:
+                distance = measured  # from its true points, and not from Bullet's rounded ones
         if distance <= within:
             gaps.append((distance, point, normal))
-    return gaps
+    return gaps, doubt

@@ -1,14 +1,13 @@
 """The narrowphase hooks: they move each query into its candidates' frames, and the answers back out."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.backend import HIT, ShapeData, hookimpl
-from surefoot_pybullet._narrowphase.contacts import contacts_with
+from surefoot_pybullet._narrowphase.contacts import centred, contacts_with
 from surefoot_pybullet._narrowphase.gaps import Gap, Probe
 from surefoot_pybullet._narrowphase.parts import Stage
 from surefoot_pybullet._narrowphase.rays import TIP, cast_against
@@ -56,6 +55,7 @@ class BulletNarrowphase:
         self._stage = Stage()
         self._store = Store(self._stage)
         self._store.add(_TIP_ID, TIP)
+        self._tip = Probe(self._stage, self._placed(_TIP_ID, ZERO, NO_TURN)[0], NO_TURN)
         self._bodies: dict[int, Body] = {}
 
     def close(self) -> None:
@@ -91,8 +91,9 @@ class BulletNarrowphase:
             shape, centre = self._placed(number, position, rotation)
             for body in self._among(candidates, first, count):
                 probe = Probe(self._stage, shape, compose(body.unturn, rotation))
-                gaps = contacts_with(body.shape, probe, body.local(centre), margin, every)
-                rows += map(partial(body.row, query), gaps)
+                local = body.local(centre)
+                for gap in contacts_with(body.shape, probe, local, margin, every):
+                    rows.append(body.row(query, centred(gap, body.shape, probe, local, self._tip)))
         return np.array(rows, HIT)
 
     @hookimpl
@@ -108,11 +109,10 @@ class BulletNarrowphase:
     @hookimpl
     def raycast(self, rays: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
         rows: list[Row] = []
-        tip = Probe(self._stage, self._placed(_TIP_ID, ZERO, NO_TURN)[0], NO_TURN)
         asked = _columns(rays, "first count origin direction length every")
         for query, (first, count, origin, direction, length, every) in enumerate(asked):
             ray = Path(origin, direction, length, every=every)
-            rows += _impacts(cast_against, query, tip, ray, self._among(candidates, first, count))
+            rows += _impacts(cast_against, query, self._tip, ray, self._among(candidates, first, count))
         return np.array(rows, HIT)
 
     def _placed(self, number: int, position: Vector, rotation: Quaternion) -> tuple[Convex, Vector]:

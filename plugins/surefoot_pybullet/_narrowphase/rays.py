@@ -39,7 +39,7 @@ def cast_against(shape: Shape, tip: Probe, ray: Path, limit: float) -> list[Impa
         return []
     hits = sorted(_through_surface(shape.skin, tip, ray._replace(every=False), limit))[:1]
     # From a start on the surface, the face that is met may be the one that the ray leaves by.
-    return [hit for hit in hits if hit[0] > _ON or dot(hit[2], sub(hit[1], shape.solid.centre)) > 0]
+    return [hit for hit in hits if dot(hit[2], sub(hit[1], shape.solid.centre)) > 0]
 
 
 def _into_round(shape: Convex, tip: Probe, ray: Path, limit: float) -> list[Impact]:

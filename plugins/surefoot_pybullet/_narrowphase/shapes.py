@@ -19,6 +19,9 @@ _QUADS = np.array(
 )
 _BOX_FACES = np.concatenate([_QUADS[:, [0, 1, 2]], _QUADS[:, [0, 2, 3]]])
 
+_CYLINDER_MARGIN = 1e-4
+"""Round a cylinder Bullet finds points to a micron, so a normal needs a longer base. The rim loses 0.04 mm."""
+
 _HULL_GRID = 1e-4
 """Bullet moves a hull's points to a grid of this fraction of its extent."""
 
@@ -100,7 +103,8 @@ def _solid(kind: Kind, data: ShapeData) -> Part:
     if kind in (Kind.CAPSULE, Kind.CYLINDER):
         half[data.up] = data.half_height + (data.radius if kind == Kind.CAPSULE else 0.0)
     # Bullet carves the margin out of a primitive, so a very thin one must get less.
-    box, margin = np.array([-half, half]), min(MARGIN, float(half.min()) / 2)
+    margin = min(_CYLINDER_MARGIN if kind == Kind.CYLINDER else MARGIN, float(half.min()) / 2)
+    box = np.array([-half, half])
     if kind == Kind.BOX:
         return Part(bullet.GEOM_BOX, {"halfExtents": half}, box, margin=margin)
     if kind == Kind.SPHERE:

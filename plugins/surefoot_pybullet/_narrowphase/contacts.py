@@ -58,11 +58,11 @@ def gap_to_convex(shape: Convex, probe: Probe, centre: Vector, within: float) ->
 
 
 def _way_out_of_hull(hull: Convex, probe: Probe, centre: Vector, hints: list[Gap]) -> Gap:
-    """The shortest of the ways that Bullet suggests and of the nearest true face's, measured on the true hull."""
-    distance, point, normal = hints[0]
-    face = hull.planes[0][(hull.planes[0] @ normal).argmax()].tolist()
+    """The shortest of Bullet's ways and those through the likeliest faces, measured on the true hull."""
+    (distance, point, normal), (normals, offsets) = hints[0], hull.planes
+    faces = normals[[(normals @ normal).argmax(), (normals @ centre - offsets).argmax()]].tolist()
     offset, ways = sub(centre, hull.solid.centre), []
-    for _, near, way in [(distance, point, face), *hints]:
+    for _, near, way in [(distance, point, face) for face in faces] + hints:
         surface = hull.extent_along(way)
         on_surface = advance(near, way, surface - dot(sub(near, hull.solid.centre), way))
         ways.append((dot(offset, way) - surface - probe.extent_against(way), on_surface, way))

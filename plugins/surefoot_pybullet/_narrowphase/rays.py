@@ -7,7 +7,7 @@ from surefoot_pybullet._client import bullet
 from surefoot_pybullet._narrowphase.gaps import Probe, gaps_to
 from surefoot_pybullet._narrowphase.parts import MARGIN, Part
 from surefoot_pybullet._narrowphase.shapes import Convex, Shape, Surface
-from surefoot_pybullet._narrowphase.sweeps import Impact, Path, patches_along
+from surefoot_pybullet._narrowphase.sweeps import PARALLEL, Impact, Path, patches_along
 from surefoot_pybullet._narrowphase.vectors import Vector, advance, dot, sub
 
 TIP = ShapeData(
@@ -52,7 +52,7 @@ def _into_round(shape: Convex, tip: Probe, ray: Path, limit: float) -> list[Impa
             break
         distance, normal = gaps[0][0] + TIP.radius, gaps[0][2]
         closing = -dot(normal, ray.direction)
-        if closing <= 0.0 or (travel == 0.0 and distance < -_BESIDE):
+        if closing <= PARALLEL or (travel == 0.0 and distance < -_BESIDE):
             break
         if distance <= _ON:
             return [(min(travel, limit), at, normal)]

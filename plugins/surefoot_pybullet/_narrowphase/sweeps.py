@@ -16,14 +16,17 @@ from surefoot_pybullet._narrowphase.gaps import Gap, Probe, gaps_to
 from surefoot_pybullet._narrowphase.parts import Part
 from surefoot_pybullet._narrowphase.shapes import Convex, Shape, Surface
 from surefoot_pybullet._narrowphase.vectors import Vector, advance, dot
-from surefoot_pybullet._spans import spans
+from surefoot_pybullet._spans import Floats, spans
 
 GRAZE = 1e-6
 """A sweep must go this deep to count as a hit, so a shape that only touches can slide along and over seams."""
 
 _ARRIVED, _PASSED = -0.75 * GRAZE, -1.5 * GRAZE
-_PARALLEL = 1e-7
+PARALLEL = 1e-7
 """A slower approach, for each metre travelled, is noise in Bullet's normal."""
+
+_TOUCHING, _FIRST_WARY_STEP = 1e-4, 0.01
+"""This near, a normal can be degrees out, so a surface that seems to be left is looked at again soon."""
 
 _SIGHT = 0.5
 """How far ahead a sweep looks among many triangles, each of which costs Bullet a search."""
@@ -61,7 +64,7 @@ def sweep_against(shape: Shape, probe: Probe, path: Path, limit: float) -> list[
 
 
 def patches_along(
-    surface: Surface, box: np.ndarray, path: Path, limit: float
+    surface: Surface, box: Floats, path: Path, limit: float
 ) -> Iterator[tuple[float, float, Part]]:
     """Each patch that a moving box meets, in order, with the travel at which it enters and leaves."""
     enters, leaves = spans(box, np.array(path.direction), limit, surface.boxes)
@@ -73,6 +76,7 @@ def patches_along(
 def _advance(look: Look, path: Path, travel: float, end: float, sight: float) -> list[Impact]:
     impacts: list[Impact] = []
     arrived: list[Impact] = []
+    wary_step = _FIRST_WARY_STEP
     while True:
         ahead = min(sight, max(end - travel, 0.0))
         gaps = look(advance(path.start, path.direction, travel), path.margin + ahead)
@@ -82,6 +86,8 @@ def _advance(look: Look, path: Path, travel: float, end: float, sight: float) ->
             return impacts
         if travel + ahead < end:
             step = min(step, ahead)
+        if step > wary_step and any(abs(gap[0]) < _TOUCHING for gap in gaps):
+            step, wary_step = wary_step, 4 * wary_step
         # Far along a path, a step can be too small for a float.
         travel = max(travel + step, math.nextafter(travel, math.inf))
         if travel > path.length or (travel > end and not _may_step_back(gaps, path, travel - end)):
@@ -99,7 +105,7 @@ def _judge(gaps: list[Gap], path: Path, travel: float) -> tuple[list[Impact], fl
             if closing > 0.0:
                 step = min(step, (clearance + GRAZE) / closing)
             continue
-        deepens = closing > _PARALLEL and closing * path.length > GRAZE
+        deepens = closing > PARALLEL and closing * path.length > GRAZE
         if travel == 0.0:
             if deepens or not path.escape:
                 arrived.append((clearance, point, normal))

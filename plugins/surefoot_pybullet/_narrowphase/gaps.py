@@ -33,6 +33,7 @@ FLAT = 1 - 1e-10
 """Two directions whose product is above this are the same."""
 
 _TRUSTED = 1e-3
+_ON_FACE = 1e-8
 
 Gap = tuple[float, Vector, Vector]
 """A signed distance, the point on the body, and the normal from there towards the probe."""
@@ -102,7 +103,17 @@ def _ask(part: Part, probe: Probe, centre: Vector, within: float, nudge: Vector)
             measured = dot(sub(centre, point), normal) - probe.extent_against(normal)
             doubt = max(doubt, abs(measured - distance))
             if shape.kind == Kind.HULL and abs(measured - distance) <= shape.blur:
-                distance = measured  # from its true points, and not from Bullet's rounded ones
+                distance, normal = _to_true_hull(probe, sub(point, centre), measured, normal)
         if distance <= within:
             gaps.append((distance, point, normal))
     return gaps, doubt
+
+
+def _to_true_hull(probe: Probe, offset: Vector, measured: float, normal: Vector) -> tuple[float, Vector]:
+    """Bullet's hull is a little small, so an edge that a true face slides over seems to cut its corner."""
+    if -probe.shape.blur < measured < 0.0:
+        normals, offsets = probe.shape.planes
+        heights = normals @ add(rotate(inverse(probe.rotation), offset), probe.shape.solid.centre) - offsets
+        if abs(heights.max()) < _ON_FACE:
+            return 0.0, rotate(probe.rotation, (-normals[heights.argmax()]).tolist())
+    return measured, normal

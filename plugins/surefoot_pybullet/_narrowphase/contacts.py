@@ -11,6 +11,7 @@ from surefoot_pybullet._narrowphase.shapes import Convex, Shape, Surface
 from surefoot_pybullet._narrowphase.vectors import Vector, advance, dot, sub
 
 _HOVER = 1e-4
+_SHALLOW = 1e-4
 _distance = itemgetter(0)
 
 
@@ -50,7 +51,7 @@ def gap_to_convex(shape: Convex, probe: Probe, centre: Vector, within: float) ->
     exact = _nearest_triangle(
         shape.skin, probe, centre, max(rough[0][0], 0.0) + shape.blur + probe.shape.blur
     )
-    if exact and exact[0][0] > 0 and shape.depth_of(centre) < 0:
+    if exact and exact[0][0] > -_SHALLOW and shape.depth_of(centre) < 0:
         gap = exact[0]
     else:
         gap = _way_out_of_hull(shape, probe, centre, rough + exact)

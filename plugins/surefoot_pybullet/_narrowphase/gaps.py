@@ -33,7 +33,7 @@ FLAT = 1 - 1e-10
 """Two directions whose product is above this are the same."""
 
 _TRUSTED = 1e-3
-_ON_FACE = 1e-8
+_ON_FACE = 2.5e-7
 
 Gap = tuple[float, Vector, Vector]
 """A signed distance, the point on the body, and the normal from there towards the probe."""
@@ -113,7 +113,10 @@ def _to_true_hull(probe: Probe, offset: Vector, measured: float, normal: Vector)
     """Bullet's hull is a little small, so an edge that a true face slides over seems to cut its corner."""
     if -probe.shape.blur < measured < 0.0:
         normals, offsets = probe.shape.planes
-        heights = normals @ add(rotate(inverse(probe.rotation), offset), probe.shape.solid.centre) - offsets
-        if abs(heights.max()) < _ON_FACE:
-            return 0.0, rotate(probe.rotation, (-normals[heights.argmax()]).tolist())
+        unturn = inverse(probe.rotation)
+        heights = normals @ add(rotate(unturn, offset), probe.shape.solid.centre) - offsets
+        touched = -normals[np.abs(heights) < _ON_FACE]
+        if len(touched):
+            facing = touched[(touched @ rotate(unturn, normal)).argmax()]
+            return 0.0, rotate(probe.rotation, facing.tolist())
     return measured, normal

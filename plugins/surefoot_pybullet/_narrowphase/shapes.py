@@ -19,8 +19,8 @@ _QUADS = np.array(
 )
 _BOX_FACES = np.concatenate([_QUADS[:, [0, 1, 2]], _QUADS[:, [0, 2, 3]]])
 
-_CYLINDER_MARGIN = 1e-4
-"""Round a cylinder Bullet finds points to a micron, so a normal needs a longer base. The rim loses 0.04 mm."""
+_CYLINDER_MARGIN = 5e-5
+"""Round a cylinder Bullet finds points to a micron, so a normal needs a longer base. The rim loses a little."""
 
 _HULL_GRID = 1e-4
 """Bullet moves a hull's points to a grid of this fraction of its extent."""

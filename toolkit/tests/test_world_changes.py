@@ -5,9 +5,11 @@ import itertools
 import math
 import tracemalloc
 
+import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
+from scipy.spatial import cKDTree
 
 import surefoot as sf
 
@@ -168,3 +170,16 @@ def test_ids_are_never_used_again_and_members_are_found_by_theirs():
     assert group.index_of([[member.id, first.id, 999]]).tolist() == [[1, -1, -1]]
     manager.remove(member)
     assert (len(group), member.index) == (1, -1)
+
+
+def test_two_thousand_drifting_triggers_begin_and_end_as_a_kd_tree_implies():
+    rng, manager = np.random.default_rng(0), sf.CollisionManager()
+    positions, drift, before = rng.uniform(0, 18, (2000, 3)), rng.normal(0, 0.08, (2000, 3)), set()
+    group = manager.add_many(sf.Sphere(0.5), positions, trigger=True)
+    for _ in range(20):
+        group.positions = positions = positions + drift
+        frame, now = manager.update(1 / 60), cKDTree(positions).query_pairs(1.0)
+        assert list(map(tuple, group.index_of(frame.began).tolist())) == sorted(now - before)
+        assert list(map(tuple, group.index_of(frame.ended).tolist())) == sorted(before - now)
+        assert len(now - before) > 50
+        before = now

@@ -27,23 +27,16 @@ def find_contacts(shapes: Table, bodies: Table, queries: Table, candidates: Tabl
     count = 0
     for index in range(len(queries)):
         query = queries[index]
-        probe, origin = query_convex(shapes, query), vec(query.position)
-        own, (lower, upper) = shapes[query.shape], padded(bounds(probe), query.margin)
-        for k in range(query.first, query.first + query.count):
+        origin, end = vec(query.position), query.first + query.count
+        first, count = _between_balls(shapes, bodies, query, index, candidates, hits, count)
+        if first == end:
+            continue
+        probe = query_convex(shapes, query)
+        lower, upper = padded(bounds(probe), query.margin)
+        for k in range(first, end):
             number = candidates[k]
             body = bodies[number]
             shape = shapes[body.shape]
-            if (
-                shape.is_ball and own.is_ball
-            ):  # by far the commonest pair, and one that needs none of the rest
-                gap = between_points(
-                    ZERO, own.radius, sub(vec(body.position), origin), shape.radius, (1.0, 0.0, 0.0)
-                )
-                write_hit(
-                    next_hit(hits, count), index, number, -1, gap.distance, add(origin, gap.point), gap.normal
-                )
-                count += gap.distance <= query.margin
-                continue
             if is_apart(body, origin, lower, upper):
                 continue
             if shape.kind == MESH:
@@ -57,6 +50,25 @@ def find_contacts(shapes: Table, bodies: Table, queries: Table, candidates: Tabl
                 put(hit.surface, convex_surface(other, gap, shape.up))
                 count += 1
     return count
+
+
+@inline
+def _between_balls(
+    shapes: Table, bodies: Table, query: Record, index: int, candidates: Table, hits: Table, count: int
+) -> tuple[int, int]:
+    """The commonest pair needs no preparation. Returns the first candidate that is left, and the new count."""
+    own, origin, end = shapes[query.shape], vec(query.position), query.first + query.count
+    for k in range(query.first, end):
+        body = bodies[candidates[k]]
+        shape = shapes[body.shape]
+        if not (own.is_ball and shape.is_ball):
+            return k, count
+        gap = between_points(ZERO, own.radius, sub(vec(body.position), origin), shape.radius, (1.0, 0.0, 0.0))
+        write_hit(
+            next_hit(hits, count), index, candidates[k], -1, gap.distance, add(origin, gap.point), gap.normal
+        )
+        count += gap.distance <= query.margin
+    return end, count
 
 
 @inline

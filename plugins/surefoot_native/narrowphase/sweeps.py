@@ -18,10 +18,12 @@ from surefoot._kernels import (
     length,
     lowest,
     on_stack,
+    perpendicular,
     scale,
     sub,
     to_local,
     to_world,
+    unit,
     vec,
 )
 from surefoot_native.geometry.cast import Impact, Sweep, cast, sweep_of
@@ -103,6 +105,14 @@ def _through_mesh(
 ) -> None:
     box = padded(bounds(sweep.shape), sweep.margin + 1e-9)
     path = path_of(add(box[0], mesh.origin_in_tree), add(box[1], mesh.origin_in_tree), sweep.direction)
+    across = cross(sweep.direction, sweep.shape.v)
+    across = (
+        unit(across)
+        if dot(across, across) > 1e-6 * dot(sweep.shape.v, sweep.shape.v)
+        else perpendicular(sweep.direction)
+    )
+    axes = (across, cross(sweep.direction, across), sweep.direction)
+    lower, upper = padded(bounds(in_frame(sweep.shape, axes)), sweep.margin + 1e-9)
     stack = on_stack(STACK, WAITING)
     height = start(stack)
     while True:
@@ -113,7 +123,11 @@ def _through_mesh(
         for k in range(first, end):
             row = mesh.triangles[k]
             corners = corners_of(mesh, row)
-            if _cannot_reach(sweep, box, corners, progress.limit):
+            # In axes that lie along the sweep, the box around all of it is a tight one.
+            along = (to_local(axes, corners[0]), to_local(axes, corners[1]), to_local(axes, corners[2]))
+            if is_outside(along, lower, add(upper, (0.0, 0.0, progress.limit))) or _cannot_reach(
+                sweep, box, corners, progress.limit
+            ):
                 continue
             impact = cast(sweep, triangle(corners[0], corners[1], corners[2]), progress.limit)
             if impact.distance < np.inf:

@@ -31,10 +31,10 @@ RUN_BITS = 3
 RUN_MASK = (1 << RUN_BITS) - 1
 
 _BINS = 16
-_SAMPLE = 128
+_SAMPLE = 64
 """A split is chosen from about this many items, however many it divides."""
 
-_FEW = 12
+_FEW = 32
 """So few items are simply divided in the middle."""
 
 _UNEVEN_DEPTH = 40

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.records import SETTINGS, STATE
-from surefoot._character.rounds.runner import Runner
+from surefoot._character.rounds.runner import Nearby, Runner
 from surefoot._character.rounds.turns import swept_round
 from surefoot._geometry import checks
 from surefoot._geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
@@ -37,7 +37,7 @@ class Character(Collider):
         self._states: NDArray[Any] = np.zeros(len(self._slots), STATE)
         self._settings = np.zeros(1, SETTINGS)
         self._settings_address = address_of(self._settings)
-        self._bumps = b""
+        self._bumps, self._nearby = b"", Nearby()
         self._up = 1
         self.step_height, self.max_slope, self.snap_distance = step_height, max_slope, snap_distance
         self.skin, self.gravity = skin, gravity

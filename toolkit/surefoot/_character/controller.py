@@ -65,7 +65,7 @@ class CharacterController(Character, CollisionComponent):
             self, shape, position=position, rotation=rotation, layer=layer, mask=mask, user_data=user_data
         )
         self._set_up(step_height, max_slope, snap_distance, skin, gravity)
-        self._asked = np.zeros((1, 3))
+        self._asked: Any = np.zeros((1, 3))
 
     def move(self, velocity: VectorLike, dt: float) -> None:
         """Walk at `velocity`, in m/s, for `dt` seconds.
@@ -174,7 +174,8 @@ class CharacterController(Character, CollisionComponent):
         return hits
 
     def _run(self, world: World, dt: float, settling: bool) -> bytes:
-        world.sync(self)
+        if len(world.stale) > (self in world.stale):
+            world.sync(self)
         bumps, crossings = world.runner.run(world, self, _ONLY_MEMBER, self._asked, dt, settling)
         world.stale[self] = None
         if bumps or crossings:

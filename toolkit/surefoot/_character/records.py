@@ -143,6 +143,7 @@ MOVE = np.dtype(
         ("ray_normal", "f8", (MAX_RAYS, 3)),
         # For the rounds
         ("index", "i8"),
+        ("box", "f8", (2, 3)),  # that the move cannot leave, in world axes
         ("slot", "i4"),
         ("first", "i4"),
         ("solids", "i4"),

@@ -2,10 +2,11 @@
 
 Numba optimises each function together with all that it calls, and makes machine code of it, even if only
 other compiled functions call it. A step five calls deep is then done six times. Here an inner step stays
-plain LLVM code until an entry point links it in, which halves the first run. This reaches into Numba, so
+plain LLVM code until an entry point links it in. This reaches into Numba, so
 `options` falls back on the usual way when what it relies on is not there.
 """
 
+import gc
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -32,6 +33,9 @@ class _StepLibrary(_EntryLibrary):
     callees: tuple[Any, ...] = ()
     _final_module: Any
 
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def finalize(self) -> None:
         self.callees = tuple(dict.fromkeys(self._linking_libraries))
         self._code = self._final_module
@@ -57,7 +61,14 @@ class EntryCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        # Compiling makes millions of objects that all stay alive, and collecting would only walk them.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 class StepCompiler(EntryCompiler):

@@ -40,6 +40,8 @@ class World:
         self.journal = Journal()
         self.closed = False
         self.identity = object()
+        self.revision = object()
+        """Replaced whenever the broadphase is changed."""
         self.next_id = 1
         self.owners: dict[int, Collider] = {}
         self.groups: dict[int, Any] = {}
@@ -127,6 +129,7 @@ class World:
         """Take bodies out of the broadphase until their owner is next synced."""
         listed = self.bodies.rows["listed"]
         if len(slots := slots[listed[slots]]):
+            self.revision = object()
             self.host.call("remove_boxes", ids=slots)
             listed[slots] = False
 
@@ -156,6 +159,7 @@ class World:
     def publish(self, slots: NDArray[np.int32]) -> None:
         bodies, ids, boxes = self._described(len(slots)), self.candidates(len(slots)), self.boxes(len(slots))
         if count := _DESCRIBE_STALE.call(self.bodies.rows, self.shapes.bounds, slots, bodies, ids, boxes):
+            self.revision = object()
             try:
                 self.host.call("set_bodies", bodies=bodies[:count])
                 self.host.call("set_boxes", ids=ids[:count], boxes=boxes[:count])

@@ -108,8 +108,8 @@ def place_of(job: Record, m: Record, body: int) -> int:
 def put_last(job: Record, m: Record, body: int) -> bool:
     """Move a body to the end of a move's solids, if it is among them."""
     candidates, place, last = candidates_of(job), place_of(job, m, body), m.first + m.solids - 1
-    if place >= 0:
-        candidates[place], candidates[last] = candidates[last], body
+    for k in range(place if place >= 0 else last, last):
+        candidates[k], candidates[k + 1] = candidates[k + 1], body
     return place >= 0
 
 

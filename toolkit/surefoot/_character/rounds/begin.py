@@ -32,7 +32,7 @@ from surefoot._kernels import (
     turned_extent,
     vec,
 )
-from surefoot._world.bodies import put_box
+from surefoot._world.bodies import BOUNDS, box_around, put_box
 from surefoot._world.filters import block, is_listed, report, sort_by_id
 
 
@@ -50,9 +50,14 @@ def begin(
     sees_own_group: bool,
     is_settling: bool,
     boxes: Table,
-) -> None:
-    """Prepare a move for each of `members`, and write the box that it cannot leave."""
-    job = job_at(address)
+    known: Table,
+) -> bool:
+    """Prepare a move for each of `members`, and write the box that it cannot leave.
+
+    Returns whether the box `known` holds them all.
+    """
+    job, is_known = job_at(address), True
+    job.bounds = bounds.ctypes.data
     job.rows, job.row_count, job.states = rows.ctypes.data, len(rows), states.ctypes.data
     job.count = job.active_count = len(members)
     job.sees_own_group, job.is_settling, job.is_gathered = sees_own_group, is_settling, False
@@ -65,7 +70,12 @@ def begin(
         _take_state(job, m, rows[m.slot], y_up(job, row(velocities, index)), dt)
         _take_ground(job, m, rows)
         lower, upper = _reach(m)
-        put_box(boxes, k, in_world(job, lower), in_world(job, upper))
+        lower, upper = in_world(job, lower), in_world(job, upper)
+        put_box(boxes, k, lower, upper)
+        put_row(m.box, 0, lower)
+        put_row(m.box, 1, upper)
+        is_known &= min(lowest(sub(lower, row(known, 0)), sub(row(known, 1), upper))) >= 0.0
+    return is_known
 
 
 @inline
@@ -134,6 +144,15 @@ def _reach(m: Record) -> tuple[Vector, Vector]:
     return sub(lowest(vec(m.start), end), reach), add(highest(vec(m.start), end), reach)
 
 
+@inline
+def _is_within_reach(job: Record, m: Record, other: Record) -> bool:
+    """A broadphase may give more than was asked for. Triggers would cost time, and one-way bodies change the path."""
+    lower, upper = box_around(
+        array_at(job.bounds, other.shape + 1, BOUNDS)[other.shape], vec(other.position), other.rotation
+    )
+    return max(highest(sub(lower, row(m.box, 1)), sub(row(m.box, 0), upper))) <= 0.0
+
+
 @inner
 def gather(job: Record, found: Table) -> bool:
     """Give each move its candidates: the solids, and then the triggers. False if `found` is malformed."""
@@ -151,6 +170,8 @@ def gather(job: Record, found: Table) -> bool:
             for j in range(first, end):
                 other = rows[found[j, 1]]
                 wanted = (other.trigger and report(me, other)) if triggers else block(me, other)
+                if wanted and (triggers or other.one_way):
+                    wanted = _is_within_reach(job, m, other)
                 if wanted and (other.owner != me.owner or job.sees_own_group):
                     m.glide *= not other.one_way  # only a sweep can tell which side it was entered from
                     candidates[count] = found[j, 1]

@@ -41,7 +41,7 @@ JOB = np.dtype(
         ("asked", "i8", 3),  # contacts, sweeps and rays in this round
         ("read", "i8", 3),  # how many of the last round's answers have been handed out
         ("row_count", "i8"),
-        *[(name, "i8") for name in ("rows", "states", "candidates", *_PER_MOVE)],  # addresses
+        *[(name, "i8") for name in ("rows", "bounds", "states", "candidates", *_PER_MOVE)],  # addresses
     ],
     align=True,
 )

@@ -28,7 +28,25 @@ BATCH = 1024
 """Moves are made this many at a time, so that their records stay in the processor's cache."""
 
 _NO_HITS = np.zeros(0, HIT)
+_AHEAD = np.array([[-1.5], [1.5]])
 _BEGIN = Direct(begin)
+
+
+class Nearby:
+    """What the broadphase found around a lone character. It serves until the character leaves or anything changes."""
+
+    def __init__(self) -> None:
+        self.box, self.found = np.zeros((2, 3)), np.zeros((0, 2), np.int32)
+        self.revision: object = None
+        self._last_seen: object = None
+
+    def look_again(self, world: World, boxes: Floats) -> NDArray[np.int32]:
+        if self._last_seen is not world.revision:  # things are moving, so a wider look would soon be stale
+            self._last_seen = world.revision
+            return world.host.find_in_boxes(boxes)
+        box = boxes + _AHEAD
+        self.found, self.box, self.revision = world.host.find_in_boxes(box).copy(), box[0], world.revision
+        return self.found
 
 
 class _PerThread(threading.local):
@@ -49,26 +67,18 @@ class Runner:
         self, world: World, who: Character, members: NDArray[np.int64], velocities: Floats, dt: float
     ) -> Floats:
         """The boxes that these members' moves could not leave."""
-        return self._begin(world, who, members, velocities, dt, False).boxes.copy()
-
-    def _begin(
-        self,
-        world: World,
-        who: Character,
-        members: NDArray[np.int64],
-        velocities: Floats,
-        dt: float,
-        settling: bool,
-    ) -> Job:
-        job = self._local.job
-        if job is None or len(job.boxes) != len(members):
-            if job is None or job.capacity < len(members):
-                job = self._local.job = Job(min(2 * len(members), BATCH), self._constants)
-            job.boxes = job.all_boxes[: len(members)]
+        job = self._job_for(len(members))
         _BEGIN.call(
             job.address, world.bodies.rows, world.shapes.bounds, who._states, who._settings_address, who._slots,
-            members, velocities, dt, who._collides_with_own, settling, job.boxes,
+            members, velocities, dt, True, False, job.boxes, who._nearby.box,
         )  # fmt: skip
+        return job.boxes.copy()
+
+    def _job_for(self, count: int) -> Job:
+        job = self._local.job
+        if job is None or job.capacity < count:
+            job = self._local.job = Job(min(2 * count, BATCH), self._constants)
+        job.boxes = job.all_boxes[:count]
         return job
 
     def run(
@@ -81,9 +91,20 @@ class Runner:
         settling: bool,
     ) -> tuple[bytes, bytes]:
         """Move at most `BATCH` members. Returns the notes of what they bumped and what they crossed."""
-        job = self._begin(world, who, members, velocities, dt, settling)
-        host, rules, address = world.host, who._rules, job.address
-        found = host.find_in_boxes(job.boxes)
+        job, host, rules, nearby = self._local.job, world.host, who._rules, who._nearby
+        if job is None or len(job.boxes) != len(members):
+            job = self._job_for(len(members))
+        address = job.address
+        is_known = _BEGIN.call(
+            address, world.bodies.rows, world.shapes.bounds, who._states, who._settings_address, who._slots,
+            members, velocities, dt, who._collides_with_own, settling, job.boxes, nearby.box,
+        )  # fmt: skip
+        if not who._single:
+            found = host.find_in_boxes(job.boxes)
+        elif is_known and nearby.revision is world.revision:
+            found = nearby.found
+        else:
+            found = nearby.look_again(world, job.boxes)
         if len(found) > len(job.candidates):
             job.make_room(len(found))
         candidates = job.candidates

@@ -15,7 +15,7 @@ from surefoot._character.rules import questions as at
 from surefoot._character.rules.air import fall, take_off
 from surefoot._character.rules.ground import walk
 from surefoot._character.rules.hops import crossed, dropped, lifted
-from surefoot._character.rules.ledges import probed
+from surefoot._character.rules.ledges import lowered, probed
 from surefoot._character.rules.measures import (
     NEGLIGIBLE,
     along_slope,
@@ -48,6 +48,8 @@ def follow_rules(m: Record, touches: Table) -> None:
             walk(m, touches)
         elif m.step == at.FALL:
             fall(m, touches)
+        elif m.step == at.LOWERED:
+            lowered(m, touches)
         elif m.step == at.PROBED:
             probed(m, touches)
         elif m.step == at.LIFTED:

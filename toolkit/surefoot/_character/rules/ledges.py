@@ -19,7 +19,7 @@ from surefoot._character.rules.measures import (
     radius,
     slack,
 )
-from surefoot._character.rules.questions import PROBED, WALK, ask_ray
+from surefoot._character.rules.questions import LOWERED, PROBED, WALK, ask_ray
 from surefoot._kernels import Record, Table, Vector, advance, dot, inline, inner, put, row, scale, unit, vec
 
 BLADE_RADIUS = 5e-4
@@ -60,15 +60,34 @@ def probe(m: Record, touch: Record, start: Vector) -> None:
     put(m.sweep_from, advance(above, inward, TREAD / 2 - _PAST))
     put(m.motion, (0.0, min(start[1] - height, 0.0) - 0.02, 0.0))
     m.asks_sweep, m.sweeps_blade, m.escapes, m.skips_ground, m.sweep_margin = True, True, False, False, 0.0
-    ask_ray(m, advance(above, inward, _PAST), m.motion[1])
-    below = max(m.step_height, m.snap_distance) + TREAD * m.grade
-    ask_ray(
-        m,
-        advance(at_height(vec(touch.point), height), inward, -min(TREAD, radius(m))),
-        touch.point[1] - height - below - 0.02,
-    )
-    ask_ray(m, advance(above, inward, _PAST), 2.0 * (m.half[1] + m.skin))
+    m.step = LOWERED
+
+
+@inner
+def lowered(m: Record, touches: Table) -> None:
+    """The blade alone shows most walls for what they are. Only what may be a step is measured with rays."""
+    touch, edge, inward = touches[m.probed], vec(touches[m.probed].point), vec(m.blade_direction)
+    if not is_walkable(m, vec(touch.normal)):
+        touch.role, m.step = WALL, WALK
+        if m.inside or not m.blocked:
+            return
+        if not is_walkable(m, vec(m.hit_normal)):
+            _probe_on(m, touch, max(ground_height(m, edge), m.ground_point[1]) + m.step_height + m.hair)
+            return
+    height, below = m.sweep_from[1], max(m.step_height, m.snap_distance) + TREAD * m.grade + 0.02
+    beyond = advance(at_height(vec(m.probe_from), height), inward, _PAST)
+    ask_ray(m, beyond, m.motion[1])
+    ask_ray(m, advance(at_height(edge, height), inward, -min(TREAD, radius(m))), edge[1] - height - below)
+    ask_ray(m, beyond, 2.0 * (m.half[1] + m.skin))
     m.step = PROBED
+
+
+@inline
+def _probe_on(m: Record, touch: Record, limit: float) -> None:
+    """It goes on rising, as a bevel or a leaning riser does: see whether it levels off under `limit`."""
+    m.probes += 1
+    if m.probe_from[1] + m.hair < m.hit_point[1] <= limit and m.probes < _MOST_PROBES:
+        probe(m, touch, vec(m.hit_point))
 
 
 @inner
@@ -97,10 +116,7 @@ def probed(m: Record, touches: Table) -> None:
     elif highest[1] <= start[1] + m.hair and is_walkable(m, vec(m.hit_normal)):
         top, surface = highest[1], vec(m.hit_normal)
     else:
-        # It goes on rising, as a bevel or a leaning riser does: see whether it levels off in time.
-        m.probes += 1
-        if start[1] + m.hair < highest[1] <= limit and m.probes < _MOST_PROBES:
-            probe(m, touch, highest)
+        _probe_on(m, touch, limit)
         return
     if top <= limit and _has_headroom(m, top) and not _lets_go(m, touch, top, foot):
         touch.role, touch.top = GROUND if is_walkable(m, vec(touch.normal)) else STEP, max(top, highest[1])

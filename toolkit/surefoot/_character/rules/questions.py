@@ -11,6 +11,7 @@ from surefoot._kernels import Record, Vector, add, advance, inline, inner, put, 
     STRODE,
     FALL,
     WALK,
+    LOWERED,
     PROBED,
     LIFTED,
     CROSSED,
@@ -18,7 +19,7 @@ from surefoot._kernels import Record, Vector, add, advance, inline, inner, put, 
     FINISH,
     FOUND_SURFACE,
     DONE,
-) = range(14)
+) = range(15)
 
 
 @inline

@@ -59,6 +59,17 @@ def test_a_gentle_mound_is_walked_over(scene, speed, shape):
     assert walker.feet == scene.approx((7, 0, 0), 0.01)
 
 
+@cases(shape=("capsule", "box", "cylinder"), speed=(4, 10, 0.5), off=(0, 50, 20))
+@pytest.mark.parametrize("before", [20, 44])
+def test_where_a_slope_steepens_past_the_limit_the_ground_is_kept(scene, before, shape, speed, off):
+    scene.slab((1, 0, 0), before, 9, 0, f"a slope of {before}°")
+    scene.ramp(46)
+    walker = scene.walker(at=(0.4, 0.4 - 0.6 * math.tan(math.radians(before)), 0), shape=shape)
+    track = walker.walk(towards(off), 1.5 / speed, speed)
+    assert track.grounded.all()
+    assert np.ptp(track.feet[-4:, :2], axis=0) == scene.approx((0, 0), 1e-4 + 20 * scene.slop)
+
+
 def test_two_steep_ramps_are_not_climbed_in_their_corner(scene):
     scene.floor()
     for side in (-1, 1):

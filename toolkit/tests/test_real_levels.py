@@ -56,9 +56,10 @@ def wander(level, speed, frames, seed=0):
     starts, ends, asked = np.concatenate(path[:-1]), np.concatenate(path[1:]), np.concatenate(asked)
     slow = np.linalg.norm((ends - starts)[:, ::2], axis=1) < 0.05 * min(speed * DT, 1)
     unobstructed = oracle.depths(SHAPE, ends[slow] + asked[slow] * 0.05 + (0, 0.02, 0), everything) <= 0
-    unobstructed &= (
-        oracle.depths(sf.Capsule(0.312, 1.824), ends[slow], everything[~is_level(everything, 45)]) <= 0
-    )
+    for places in (starts[slow], ends[slow]):
+        unobstructed &= (
+            oracle.depths(sf.Capsule(0.312, 1.824), places, everything[~is_level(everything, 45)]) <= 0
+        )
     return (
         oracle.depths(SHAPE, ends, everything).max(),
         ((ends > lower) & (ends < upper)).all(),

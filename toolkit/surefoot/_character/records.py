@@ -96,10 +96,13 @@ MOVE = np.dtype(
         ("nearest", "f8"),
         ("strides", "i4"),
         ("stalls", "i4"),
+        ("retreats", "i4"),
         ("corrections", "i4"),
         ("pushes", "i4"),
         ("push_left", "f8"),
         ("duration", "f8"),  # of the stride under way
+        ("last_stride", *_VECTOR),  # as far as it went, or zero once it can no longer be taken back
+        ("last_duration", "f8"),
         # A step or a drop that may yet be taken back
         ("fallback", *_VECTOR),
         ("fallback_time", "f8"),

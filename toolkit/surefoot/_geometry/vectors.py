@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sized
 from typing import Any, NamedTuple
 
 from surefoot._geometry import checks
@@ -80,8 +81,10 @@ class Quat(NamedTuple):
         return cls(x * sine, y * sine, z * sine, math.cos(half))
 
     @classmethod
-    def from_euler(cls, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Quat:
-        """Turns in degrees about the fixed x, y and z axes, in that order."""
+    def from_euler(cls, x: float | VectorLike = 0.0, y: float = 0.0, z: float = 0.0) -> Quat:
+        """Turns in degrees about the fixed x, y and z axes, in that order: three numbers, or one sequence."""
+        if isinstance(x, Sized) and y == z == 0:
+            x, y, z = checks.vector("the angles", x)
         about_x = cls.from_axis_angle((1, 0, 0), checks.number("x", x))
         about_y = cls.from_axis_angle((0, 1, 0), checks.number("y", y))
         about_z = cls.from_axis_angle((0, 0, 1), checks.number("z", z))

@@ -37,7 +37,11 @@ class _KernelCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         global _announced
-        compiled = super().load_overload(signature, context)
+        # Numba would first load all that it knows how to compile, which takes half a second and cached code
+        # does not need. It does so again before it compiles anything.
+        compiled = None
+        with self._guard_against_spurious_io_errors():
+            compiled = self._load_overload(signature, context)
         if compiled is None and _announce and not _announced:
             _announced = True
             logging.getLogger("surefoot").warning(_NOTE)

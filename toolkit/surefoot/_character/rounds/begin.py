@@ -98,6 +98,7 @@ def _take_state(job: Record, m: Record, body: Record, velocity: Vector, dt: floa
     put(m.start, y_up(job, vec(body.position)))
     put(m.position, vec(m.start))
     put(m.shoved, ZERO)
+    put(m.last_stride, ZERO)
     # Turning a level velocity can leave a vertical part of 1e-16, which is no wish to leave the ground.
     m.rise = velocity[1] if abs(velocity[1]) > 1e-6 * flat_length(velocity) else 0.0
     m.dt, m.time_left, m.vertical, m.vertical_speed = dt, dt, state.vertical_speed, state.vertical_speed
@@ -107,7 +108,7 @@ def _take_state(job: Record, m: Record, body: Record, velocity: Vector, dt: floa
     m.push_left = push_limit(m)
     m.asks_contacts = m.asks_sweep = False
     m.touch_count = m.strides = m.stalls = m.corrections = m.pushes = m.drops = m.refusals = 0
-    m.ray_count = m.rounds = m.bump_count = m.trail_count = 0
+    m.retreats = m.ray_count = m.rounds = m.bump_count = m.trail_count = 0
 
 
 @inline

@@ -18,7 +18,7 @@ from surefoot._character.rules.measures import (
     slack,
     stand_on,
 )
-from surefoot._character.rules.strides import stride, walking_duration
+from surefoot._character.rules.strides import back_off, stride, walking_duration
 from surefoot._kernels import Record, Table, Vector, dot, inline, inner, length, put, scale, sub, vec
 
 
@@ -35,7 +35,8 @@ def walk(m: Record, touches: Table) -> None:
             return
     support = _support(m, touches, ground, lift)
     if support < 0:
-        find_ground(m, touches)
+        if m.drops > 0 or not back_off(m, touches):
+            find_ground(m, touches)
         return
     if m.drops > 0 and not accept_landing(m, touches[support]):
         return

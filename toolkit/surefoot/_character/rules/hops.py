@@ -14,7 +14,7 @@ from surefoot._character.rules.measures import (
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
 from surefoot._character.rules.questions import CROSSED, DROPPED, FALL, LIFTED, ask_sweep, follow_sweep, look
 from surefoot._character.rules.strides import spend_stride
-from surefoot._kernels import Record, Table, Vector, dot, inline, inner, length, on_stack, put, vec
+from surefoot._kernels import ZERO, Record, Table, Vector, dot, inline, inner, length, on_stack, put, vec
 
 _UPRIGHT = 0.35
 """A drop slides down a wall whose normal points up less than this, and gives up on any gentler slope."""
@@ -23,6 +23,7 @@ _UPRIGHT = 0.35
 @inline
 def _remember_fallback(m: Record) -> None:
     put(m.fallback, vec(m.position))
+    put(m.last_stride, ZERO)
     m.fallback_time = m.time_left
 
 

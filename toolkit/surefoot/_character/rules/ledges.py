@@ -53,7 +53,7 @@ def probe(m: Record, touch: Record, start: Vector) -> None:
     inward = scale(unit(flat(vec(touch.normal))), -1.0)
     highest, head = _highest_step(m, vec(touch.point)), m.position[1] + m.half[1]
     # Start under any ceiling that the character itself is under.
-    height = min(highest, max(head, highest - TREAD * m.grade - 0.005))
+    height = head if highest - TREAD * m.grade < head < highest else highest
     above = at_height(start, height)
     put(m.probe_from, start)
     put(m.blade_direction, inward)

@@ -89,6 +89,7 @@ def push_out(m: Record, touches: Table) -> bool:
     m.pushes += 1
     if size + m.skin <= m.contacts_margin:
         m.push_left -= size
+        put(m.last_stride, ZERO)
         shove(m, scale(push, size / length(push)))
         look(m)
     else:

@@ -2,6 +2,7 @@
 
 import math
 
+from surefoot._character.records import WALL
 from surefoot._character.rules.measures import NEGLIGIBLE, STRIDES, deepest_own, flat_length, nudge, radius
 from surefoot._character.rules.questions import (
     FINISH,
@@ -11,7 +12,21 @@ from surefoot._character.rules.questions import (
     follow_sweep,
     look,
 )
-from surefoot._kernels import Record, Vector, add, inline, inner, length, put, vec
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    Table,
+    Vector,
+    add,
+    advance,
+    dot,
+    inline,
+    inner,
+    length,
+    put,
+    scale,
+    vec,
+)
 
 _MOST_STRIDES = 3 * STRIDES
 _MOST_STALLS = 3
@@ -77,6 +92,28 @@ def strode(m: Record) -> None:
         look(m)  # it set off without looking, but something has moved into it
         return
     spend_stride(m)
-    m.step = LOOKED
+    put(m.last_stride, scale(vec(m.motion), m.fraction if m.grounded else 0.0))
+    m.last_duration, m.step = m.duration * m.fraction, LOOKED
     if m.blocked:
         look(m)
+
+
+@inner
+def back_off(m: Record, touches: Table) -> bool:
+    """Take back the part of the last stride that entered a wall's slack. False if none did.
+
+    Where a slope is only a little steeper than the ground before it, the slack reaches past that ground's end.
+    """
+    share, went = 0.0, vec(m.last_stride)
+    for k in range(m.touch_count):
+        closing = -dot(vec(touches[k].normal), went)
+        if touches[k].role == WALL and touches[k].gap < -m.hair and closing > 0.0:
+            share = max(share, min(-touches[k].gap / closing, 1.0))
+    put(m.last_stride, ZERO)
+    if share > 0.0:
+        put(m.position, advance(vec(m.position), went, -share))
+        m.retreats += 1
+        goes_on = m.retreats < _MOST_STALLS and m.strides < _MOST_STRIDES
+        m.time_left = m.time_left + m.last_duration * share if goes_on else 0.0
+        look(m)
+    return share > 0.0

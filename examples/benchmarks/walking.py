@@ -1,34 +1,30 @@
-"""Time 1 and 1,000 walking characters beside rapier3d, in CPU time on one thread.
+"""Wandering characters, alone and as a crowd.
 
-python examples/benchmarks/walking.py [LEVEL ...] [--frames 120] [--repeats 3]
-
-Both get the same level, capsule, settings, starts and headings, and hand every position back to Python.
+All contenders get the same level, capsule, settings, starts and headings, and hand every position to Python.
 """
 
-import argparse
-import importlib.util
 import math
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
+import statistics
+from collections.abc import Iterator
+from typing import Any
 
+import agreement
 import numpy as np
-from measuring import best_seconds, terrain
-from numpy.typing import NDArray
+import peers
+from measuring import Settings, Work, race
+from scenes import CAPSULE, DT, SPEED, Floats, manager_with
+from table import Faster, Row, against, scaled
 
 import surefoot as sf
 
-Floats = NDArray[np.float64]
-Work = Callable[[], Floats]
-"""Walks, and returns where everyone ended."""
-
-CAPSULE = sf.Capsule(0.3, 1.8)
-DT = 1 / 60
-SPEED = 5.0
 GRAVITY = 9.81
+FRAMES = 60
 FRAMES_PER_HEADING = 30
-LONE_WALKS = 50
+LONE_WALKS = 100
 """A lone character is timed from this many starts in turn, since one place may be cheap or dear."""
+
+STRAY = 0.75
+"""How far from ours a peer's median walk of 5 m may end. Some peers slow down on slopes."""
 
 
 def starts_on(level: sf.Mesh, count: int, random: np.random.Generator) -> Floats:
@@ -42,8 +38,7 @@ def starts_on(level: sf.Mesh, count: int, random: np.random.Generator) -> Floats
     chosen = corners[random.choice(len(corners), 20 * count, p=weights / weights.sum())]
     centres = np.einsum("ij,ijk->ik", random.dirichlet((1, 1, 1), len(chosen)), chosen)
     centres[:, 1] += CAPSULE.height / 2 + 0.12
-    with sf.CollisionManager() as manager:
-        manager.add(sf.CollisionComponent(level))
+    with manager_with(level) as manager:
         free = np.delete(centres, manager.overlap_many(CAPSULE, centres)[:, 0], axis=0)
     if len(free) == 0:
         raise sf.LevelError("the level has no room for a character")
@@ -59,7 +54,7 @@ def wandering(count: int, frames: int, random: np.random.Generator) -> Floats:
 
 def surefoot_alone(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
     """One `CharacterController`, which walks from each start in turn."""
-    manager = _manager_with(level)
+    manager = manager_with(level)
     player = manager.add(sf.CharacterController(CAPSULE, position=starts[0]))
     player.move((0, 0, 0), DT)
     routes = [[tuple(velocity) for velocity in route] for route in velocities.swapaxes(0, 1).tolist()]
@@ -77,8 +72,8 @@ def surefoot_alone(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
     return work
 
 
-def surefoot_crowd(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
-    crowd = _manager_with(level).add(sf.Crowd(starts, CAPSULE))
+def surefoot_crowd(level: sf.Mesh, starts: Floats, velocities: Floats, threads: int = 1) -> Work:
+    crowd = manager_with(level, threads).add(sf.Crowd(starts, CAPSULE))
     crowd.move((0, 0, 0), DT)
     crowd.teleport(slice(None), starts)
 
@@ -91,21 +86,31 @@ def surefoot_crowd(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
     return work
 
 
-def rapier(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
-    """rapier3d has no batched move, so its characters walk one after another, which suits its caches."""
+def wandering_on(level: sf.Mesh, count: int, frames: int = FRAMES) -> tuple[sf.Mesh, Floats, Floats]:
+    """The arguments of a contender."""
+    random = np.random.default_rng(0)
+    return level, starts_on(level, count, random), wandering(count, frames, random)
+
+
+def rapier_controller() -> Any:
+    """With surefoot's default settings, and the width of step with which it climbs best."""
     import rapier3d as rp
 
-    world = rp.PhysicsWorld()
-    world.add_collider(rp.Collider.trimesh(level.vertices.astype(np.float32), level.faces.astype(np.uint32)))
-    world.update_query_pipeline()
-    shape = rp.SharedShape.capsule_y(CAPSULE.height / 2 - CAPSULE.radius, CAPSULE.radius)
     metres = rp.CharacterLength.absolute
-    controller = rp.KinematicCharacterController(
+    return rp.KinematicCharacterController(
         offset=metres(0.01),
         autostep=rp.CharacterAutostep(max_height=metres(0.35), min_width=metres(0.3)),
         max_slope_climb_angle=math.radians(45),
         snap_to_ground=metres(0.35),
     )
+
+
+def rapier(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
+    """rapier3d has no batched move, so its characters walk one after another, which suits its caches."""
+    import rapier3d as rp
+
+    world = peers.rapier_world(peers.narrow(level))
+    controller, shape = rapier_controller(), peers.rapier_capsule(CAPSULE)
     routes = (velocities * DT).swapaxes(0, 1).tolist()
 
     def work() -> Floats:
@@ -125,45 +130,55 @@ def rapier(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
     return work
 
 
-def microseconds_per_move(level: sf.Mesh, characters: int, frames: int, repeats: int) -> dict[str, float]:
-    """The cost of one character's move in surefoot and in rapier3d."""
-    random = np.random.default_rng(0)
-    walks, ours = (LONE_WALKS, surefoot_alone) if characters == 1 else (characters, surefoot_crowd)
-    task = level, starts_on(level, walks, random), wandering(walks, frames, random)
-    seconds = best_seconds({"surefoot": partial(ours, *task), "rapier3d": partial(rapier, *task)}, repeats)
-    return {name: taken / (walks * frames) * 1e6 for name, taken in seconds.items()}
+def culverin(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
+    """One character walks every route, because each extra one in a world makes culverin's moves dearer."""
+    world = peers.culverin_world(peers.narrow(level))
+    player = world.create_character(tuple(starts[0]), CAPSULE.height, CAPSULE.radius, 0.35, 45.0)
+    routes = velocities.swapaxes(0, 1).tolist()
+
+    def work() -> Floats:
+        ends = []
+        for position, route in zip(starts.tolist(), routes, strict=True):
+            player.set_position(tuple(position))
+            rise, grounded = 0.0, False
+            for x, _, z in route:
+                rise = 0.0 if grounded else rise - GRAVITY * DT
+                player.move((x, rise, z), DT)
+                position, grounded = player.get_position(), player.is_grounded()
+            ends.append(position)
+        return np.array(ends)
+
+    return work
 
 
-def _manager_with(level: sf.Mesh) -> sf.CollisionManager:
-    manager = sf.CollisionManager("native", threads=1)
-    manager.add(sf.CollisionComponent(level))
-    return manager
+def crowd_rows(settings: Settings) -> Iterator[Row]:
+    count = settings.size(1000)
+    for name, level in settings.levels.items():
+        trials = settings.entrants(
+            {"surefoot": surefoot_crowd, "rapier3d": rapier}, *wandering_on(level, count)
+        )
+        seconds, ends = race(trials, settings.repeats)
+        agreement.similar_ends(f"a crowd on {name}", ends.pop("surefoot"), ends, STRAY)
+        costs = scaled(seconds, 1e6 / (count * FRAMES))
+        yield against("rapier3d", f"A crowd of {count:,} on {name}", "µs a move", costs, Faster(5))
 
 
-def _print_table(levels: dict[str, sf.Mesh], frames: int, repeats: int) -> None:
-    print(f"{'level':<20} {'characters':>10} {'surefoot, us':>13} {'rapier3d, us':>13} {'times as fast':>14}")
-    for name, level in levels.items():
-        for characters in (1, 1000):
-            ours, theirs = microseconds_per_move(level, characters, frames, repeats).values()
-            print(f"{name:<20} {characters:>10,} {ours:>13.2f} {theirs:>13.2f} {theirs / ours:>14.1f}")
+def lone_rows(settings: Settings) -> Iterator[Row]:
+    every = []
+    for name, level in settings.levels.items():
+        every.append(costs := _lone_costs(settings, name, level))
+        yield against("rapier3d", f"One character on {name}", "µs a move", costs, Faster(1))
+        yield against("culverin", f"One character on {name}", "µs a move", costs, aim=Faster(1))
+    means = {name: statistics.geometric_mean(costs[name] for costs in every) for name in every[0]}
+    yield against("rapier3d", "One character, geometric mean", "µs a move", means, Faster(2))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Time walking characters beside rapier3d.")
-    parser.add_argument("levels", nargs="*", type=Path, metavar="LEVEL", help="default: rolling ground")
-    parser.add_argument("--frames", type=int, default=120)
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    if min(options.frames, options.repeats) < 1:
-        parser.error("--frames and --repeats must be at least 1")
-    if importlib.util.find_spec("rapier3d") is None:
-        raise SystemExit("this benchmark needs rapier3d: pip install rapier3d")
-    try:
-        levels = {path.name: sf.load_mesh(path, to_up="y") for path in options.levels}
-        _print_table(levels or {"rolling ground": terrain(50_000)}, options.frames, options.repeats)
-    except sf.SurefootError as error:
-        raise SystemExit(str(error)) from error
-
-
-if __name__ == "__main__":
-    main()
+def _lone_costs(settings: Settings, name: str, level: sf.Mesh) -> dict[str, float]:
+    count = settings.size(LONE_WALKS)
+    task = wandering_on(level, count)
+    contenders = {"surefoot": surefoot_alone, "rapier3d": rapier, "culverin": culverin}
+    seconds, ends = race(settings.entrants(contenders, *task), settings.repeats)
+    ours = ends.pop("surefoot")
+    agreement.identical(f"walks on {name}", {"one character": ours, "a crowd": surefoot_crowd(*task)()})
+    agreement.similar_ends(f"one character on {name}", ours, ends, STRAY)
+    return scaled(seconds, 1e6 / (count * FRAMES))

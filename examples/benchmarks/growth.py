@@ -114,6 +114,7 @@ def triangles(count: int) -> Iterator[Cost]:
     yield Cost("to the first ray", "s", seconds, LINEAR)
     yield Cost("memory", "MB", kept / MEGABYTE, LINEAR)
     yield Cost("most memory while building", "MB", peak / MEGABYTE, LINEAR)
+    # As many rays for each triangle at both sizes, so that they share as much of the cache.
     _, origins, headings = casting.aimed_at(ground, max(count // 100, 100))
     seconds = _best(lambda: manager.raycast_many(origins, headings), calls=1)
     yield Cost("a ray", "ns", seconds * 1e9 / len(origins), STEADY)

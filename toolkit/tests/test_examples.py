@@ -1,0 +1,62 @@
+"""The programs in `examples/` reach the outcomes that they are there to show."""
+
+import re
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def run(name):
+    return runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+
+
+def test_the_player_takes_every_coin_and_passes_the_gate(capsys):
+    game = run("coins")
+    assert capsys.readouterr().out.splitlines() == [
+        "Took the coin on the floor.",
+        "Took the coin on the stairs.",
+        "Took the coin over the pit.",
+        "Reached the goal in 4.7 s.",
+    ]
+    assert game["gate"].position.y == 4.5
+
+
+def test_a_late_jump_ends_as_a_prompt_one_does(capsys):
+    late = run("server")["late"]
+    assert "the same as with no delay: True" in capsys.readouterr().out
+    assert late.bots.grounded.sum() == 1000
+    assert late.player.vertical_speed == pytest.approx(5 - 9.81 * 10 / 30)
+
+
+def test_the_lidar_ranges_everything_but_its_own_robot(capsys):
+    cloud = run("lidar")["cloud"]
+    nearest = dict(re.findall(r"(\w+): .* at ([\d.]+) m", capsys.readouterr().out))
+    assert nearest == {"ground": "5.8", "wall": "11.9", "post": "3.8", "person": "5.7"}
+    assert np.linalg.norm(cloud - (0, 1.5, 0), axis=1).max() <= 30
+
+
+def test_the_vehicle_drives_a_circle_at_its_ride_height():
+    drive = run("vehicle")
+    assert drive["clearances"] == pytest.approx([0.3] * 360, abs=0.03)
+    assert (drive["position"].x, drive["position"].z) == pytest.approx((32, 48), abs=1)
+
+
+def test_pybullet_and_native_take_the_same_walk():
+    pytest.importorskip("pybullet")
+    walks = run("two_backends")
+    assert walks["gap"] < 0.002
+    assert walks["native"][:, 1].max() > 1.2, "it should have climbed the ramp"
+    assert walks["native"][-1, 2] < -2, "the wall should have turned it aside"
+
+
+@pytest.mark.parametrize("page", ["first_steps", "components", "queries", "character", "servers", "engines"])
+def test_the_manual_prints_what_its_comments_say(page, capsys):
+    if page == "engines":
+        pytest.importorskip("panda3d")
+    promised = re.findall(r"# prints: (.*)", (EXAMPLES / "manual" / f"{page}.py").read_text(encoding="utf-8"))
+    run(f"manual/{page}")
+    assert capsys.readouterr().out.splitlines() == promised

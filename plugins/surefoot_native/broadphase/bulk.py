@@ -2,10 +2,11 @@
 
 import math
 
-from surefoot._kernels import Table, entry
+from surefoot._kernels import Table, entry, on_stack, prefetch
 from surefoot_native.broadphase.edit import given_box
 from surefoot_native.tree.build import RUN_BITS, set_item
 from surefoot_native.tree.nodes import EMPTY, LANES, area, lane_box, node_box, outward, set_lane_box
+from surefoot_native.tree.search import STACK, WAITING, push_lanes, start
 
 
 @entry
@@ -13,6 +14,9 @@ def move_leaves(nodes: Table, places: Table, ids: Table, boxes: Table, items: Ta
     """Give present bodies their new boxes, without refitting. Write the others to `items` and count them."""
     count = 0
     for k in range(len(ids)):
+        coming = nodes[max(places[ids[min(k + 16, len(ids) - 1)]] - 1, 0) // LANES]
+        prefetch(coming, 0)
+        prefetch(coming, 64)
         lower, upper = given_box(boxes, k)
         place = places[ids[k]] - 1
         if place >= 0:
@@ -29,14 +33,15 @@ def refit(nodes: Table, order: Table) -> float:
 
     Logarithms keep one huge body, such as the level, from hiding what happens to all the others.
     """
-    order[0], count, done = 0, 1, 0
-    while done < count:
+    # Depth first is the order in which a build lays the nodes out, so this mostly reads memory straight through.
+    stack, count = on_stack(STACK, WAITING), 0
+    height = start(stack)
+    while height > 0:
+        order[count] = stack[height - 1].child
+        node, inner_lanes = nodes[order[count]], 0
         for lane in range(LANES):
-            child = nodes[order[done]].child[lane]
-            if child >= 0:
-                order[count] = child
-                count += 1
-        done += 1
+            inner_lanes |= (node.child[lane] >= 0) << lane
+        height, count = push_lanes(stack, height - 1, node, inner_lanes), count + 1
     looseness = 0.0
     for k in range(count - 1, 0, -1):
         box, parent = node_box(nodes[order[k]]), nodes[order[k]].parent

@@ -103,7 +103,8 @@ def _remove(tree: Record, nodes: Table, places: Table, body: int) -> None:
     if children == 1 and index != 0:
         parent = node.parent
         _attach(nodes, places, parent, node.child[last], lane_box(node, last))
-        node.parent, tree.free = tree.free, index
+        clear(node, tree.free)
+        tree.free = index
         index = parent // LANES
     _refit_above(nodes, index)
 

@@ -64,7 +64,7 @@ def pairs(nodes: Table, places: Table, asked: Table, ids: Table, every_body: boo
     for k in range(len(nodes) * LANES if every_body else len(ids)):
         place = k if every_body else places[ids[k]] - 1
         body = ~nodes[place // LANES].child[place % LANES]
-        if not (0 <= body < len(places) and places[body] - 1 == place):
+        if not 0 <= body < len(places):  # a node, or an empty lane
             continue
         asked[body] |= not every_body
         lower, upper = lane_box(nodes[place // LANES], place % LANES)

@@ -2,7 +2,20 @@
 
 import numpy as np
 
-from surefoot._kernels import ZERO, Record, Table, add, entry, inline, on_stack, put, sub, to_world, vec
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    Table,
+    add,
+    entry,
+    inline,
+    on_stack,
+    prefetch,
+    put,
+    sub,
+    to_world,
+    vec,
+)
 from surefoot_native.geometry.convex import Convex, bounds, triangle
 from surefoot_native.geometry.distance import gap_between
 from surefoot_native.geometry.rounded import between_points
@@ -59,6 +72,8 @@ def _between_balls(
     """The commonest pair needs no preparation. Returns the first candidate that is left, and the new count."""
     own, origin, end = shapes[query.shape], vec(query.position), query.first + query.count
     for k in range(query.first, end):
+        prefetch(bodies[candidates[min(k + 16, len(candidates) - 1)]], 0)
+        prefetch(bodies[candidates[min(k + 16, len(candidates) - 1)]], 24)
         body = bodies[candidates[k]]
         shape = shapes[body.shape]
         if not (own.is_ball and shape.is_ball):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import InputError
+from surefoot._world.bodies import ROW
 from surefoot.backend import BODY, HIT, QUERY
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 def queries_of(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
     """Each of these bodies as a query against one candidate."""
-    queries, bodies = np.zeros(len(slots), QUERY), rows[slots]
+    queries, bodies = np.zeros(len(slots), QUERY), rows.take(slots)
     queries["count"] = 1
     for name in ("shape", "position", "rotation"):
         queries[name] = bodies[name]
@@ -28,7 +29,7 @@ def queries_of(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
 @contextlib.contextmanager
 def as_body(world: World, query: Any) -> Iterator[int]:
     """Put a query's shape into the narrowphase for a moment."""
-    slots = world.bodies.take(1)
+    slots = world.bodies.add(np.zeros(1, ROW))
     try:
         world.host.call(
             "set_bodies",

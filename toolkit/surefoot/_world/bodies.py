@@ -18,6 +18,7 @@ from surefoot._kernels import (
     grown,
     inline,
     inner,
+    prefetch,
     put,
     put_quaternion,
     sub,
@@ -52,6 +53,10 @@ ROW = np.dtype(
     align=True,
 )
 
+POSITION_OFFSET = ROW.fields["position"][1]  # type: ignore[index]
+_WHOLE_ROW = np.dtype((np.void, ROW.itemsize))
+_FREE_ROW = np.zeros(1, _WHOLE_ROW)
+
 BOUNDS = np.dtype([("centre", "f8", 3), ("half", "f8", 3), ("radius", "f8")], align=True)
 """A shape fits in this box, in its own frame, once the box is rounded outwards by `radius`."""
 
@@ -59,29 +64,48 @@ BOUNDS = np.dtype([("centre", "f8", 3), ("half", "f8", 3), ("radius", "f8")], al
 class Bodies:
     """A growing table with a list of free slots. A collider that is in no manager has one to itself."""
 
-    __slots__ = ("_free", "_used", "position", "rows")
+    __slots__ = ("_free", "_used", "_whole", "memory", "position", "rows")
 
     def __init__(self, rows: NDArray[Any]) -> None:
-        self.rows, self.position = rows, rows["position"]
+        self._use(rows)
         self._used = len(rows)
         self._free: list[int] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Bodies, (self.rows,)
 
-    def take(self, count: int) -> NDArray[np.int32]:
-        reused = [self._free.pop() for _ in range(min(count, len(self._free)))]
-        first, self._used = self._used, self._used + count - len(reused)
+    def _use(self, rows: NDArray[Any]) -> None:
+        self.rows, self.position = rows, rows["position"]
+        # NumPy copies records field by field, and plain bytes ten times as fast.
+        self._whole = rows.view(_WHOLE_ROW)
+        self.memory: Any = rows.view(np.uint8)
+
+    def read(self, slots: NDArray[Any]) -> NDArray[Any]:
+        return self._whole[slots].view(ROW)
+
+    def add(self, rows: NDArray[Any]) -> NDArray[np.int32]:
+        """Put rows in free slots, and return those."""
+        reused = [self._free.pop() for _ in range(min(len(rows), len(self._free)))]
+        first, self._used = self._used, self._used + len(rows) - len(reused)
         if self._used > len(self.rows):
-            self.rows = grown(self.rows, self._used)
-            self.position = self.rows["position"]
+            self._use(grown(self._whole, self._used).view(ROW))
         slots = np.arange(first - len(reused), self._used, dtype=np.int32)
-        slots[: len(reused)] = reused
+        if reused:
+            slots[: len(reused)] = reused
+        self._whole[slots] = rows.view(_WHOLE_ROW)
         return slots
 
     def free(self, slots: NDArray[np.int32]) -> None:
-        self.rows[slots] = 0
+        self._whole[slots] = _FREE_ROW
         self._free += slots[::-1].tolist()
+
+
+@inline
+def fetch(rows: Table, slot: int) -> None:
+    """Ask early for a row that will be needed soon. In a large world, waiting for rows is most of the work."""
+    prefetch(rows[slot], 0)
+    prefetch(rows[slot], 56)
+    prefetch(rows[slot], 104)
 
 
 @inner

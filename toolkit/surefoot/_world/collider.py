@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -150,12 +151,8 @@ class Collider:
             self._write("mesh", isinstance(shape, SURFACES))
 
     def _new_rows(self, count: int) -> NDArray[Any]:
-        rows = np.zeros(count, ROW)
-        for name, value in self._switches.items():
-            rows[name] = value
-        rows["rotation"][:, 3] = 1.0
-        rows["mesh"], rows["character"] = isinstance(self._shape, SURFACES), self._is_character
-        return rows
+        kind = isinstance(self._shape, SURFACES), self._is_character
+        return np.frombuffer(bytearray(_row_for(*kind, *self._switches.values())) * count, ROW)
 
     def _live_in(self, bodies: Bodies, slots: NDArray[np.int32]) -> None:
         self._bodies, self._slots = bodies, slots
@@ -196,3 +193,13 @@ class Collider:
         pairs = slots_in(self._world.journal.pairs)
         others = pairs[:, ::-1][pairs == slot]
         return [self._world.handle(other) for other in others[np.argsort(self._bodies.rows["id"][others])]]
+
+
+@functools.lru_cache(maxsize=256)
+def _row_for(mesh: bool, character: bool, *switches: Any) -> bytes:
+    """An unplaced row. Most components start with one of very few."""
+    row = np.zeros(1, ROW)
+    for name, value in zip(("mesh", "character", *SWITCHES), (mesh, character, *switches), strict=True):
+        row[name] = value
+    row["rotation"][:, 3] = 1.0
+    return row.tobytes()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from surefoot._geometry.vectors import Quat, Vec3, as_rotation
 from surefoot._queries.filter import Ignore, ignored_ids
 from surefoot._queries.results import Hit
 from surefoot._world import motion
-from surefoot._world.bodies import Bodies
+from surefoot._world.bodies import POSITION_OFFSET, ROW, Bodies
 from surefoot._world.collider import Collider
 
 if TYPE_CHECKING:
     from surefoot._world.groups import Handle
+
+_read_vector = struct.Struct("3d").unpack_from  # twice as fast as going through an array
 
 
 class CollisionComponent(Collider):
@@ -51,7 +54,8 @@ class CollisionComponent(Collider):
     ) -> None:
         Collider.__init__(self, shape, 1, trigger, layer, mask, one_way, user_data)
         self._bodies.position[0] = checks.vector("position", position)
-        self._bodies.rows["rotation"] = as_rotation("rotation", rotation)
+        if rotation is not None:
+            self._bodies.rows["rotation"] = as_rotation("rotation", rotation)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} id={self.id} {self._shape!r} at {tuple(self.position)}>"
@@ -64,7 +68,7 @@ class CollisionComponent(Collider):
     @property
     def position(self) -> Vec3:
         """Assigning it is never blocked, reports nothing along the way, and ends a timed move."""
-        return tuple.__new__(Vec3, self._bodies.position[self._slot].tolist())
+        return tuple.__new__(Vec3, _read_vector(self._bodies.memory, self._position_at))
 
     @position.setter
     def position(self, position: VectorLike) -> None:
@@ -128,7 +132,8 @@ class CollisionComponent(Collider):
         return self
 
     def _live_in(self, bodies: Bodies, slots: NDArray[np.int32]) -> None:
-        self._bodies, self._slots, self._slot = bodies, slots, int(slots[0])
+        self._bodies, self._slots, self._slot = bodies, slots, slots.item()
+        self._position_at = self._slot * ROW.itemsize + POSITION_OFFSET
 
 
 class BoxCollisionComponent(CollisionComponent):

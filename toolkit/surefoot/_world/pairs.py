@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from surefoot._kernels import Table, entry, inline, put, put_quaternion, vec
 from surefoot._queries.mirror import queries_of
+from surefoot._world.bodies import fetch
 from surefoot._world.filters import is_listed, report
 from surefoot._world.journal import (
     NOTE,
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
 TOUCHING = 1e-10
 """Shapes overlap when they are deeper than this, so rounding makes no overlap of two that only touch."""
 
-_BATCH = 4096
+_BATCH = 2048
+_AHEAD = 16
 
 
 class Changes(NamedTuple):
@@ -119,6 +121,8 @@ def _reporting_keys(rows: Table, found: Table, keys: Table) -> int:
     count = 0
     for k in range(len(found)):
         a, b = found[k, 0], found[k, 1]
+        fetch(rows, found[min(k + _AHEAD, len(found) - 1), 0])
+        fetch(rows, found[min(k + _AHEAD, len(found) - 1), 1])
         if not (is_listed(rows, a) and is_listed(rows, b)):
             return -1
         if (rows[a].moved or rows[b].moved) and report(rows[a], rows[b]):
@@ -141,8 +145,10 @@ def _drop_repeats(keys: Table) -> int:
 def _ask(rows: Table, keys: Table, queries: Table, candidates: Table, askers: Table) -> tuple[int, int]:
     """One side of each pair asks about the other: a convex one, and of two the one with the lower id."""
     count, used = 0, 0
-    for key in keys:
-        a, b = key >> SLOT_BITS, key & SLOT_MASK
+    for k in range(len(keys)):
+        a, b = keys[k] >> SLOT_BITS, keys[k] & SLOT_MASK
+        fetch(rows, keys[min(k + _AHEAD, len(keys) - 1)] >> SLOT_BITS)
+        fetch(rows, keys[min(k + _AHEAD, len(keys) - 1)] & SLOT_MASK)
         if rows[a].mesh or (not rows[b].mesh and rows[b].id < rows[a].id):
             a, b = b, a
         if rows[a].mesh:

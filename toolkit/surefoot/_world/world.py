@@ -82,7 +82,7 @@ class World:
 
     def attach(self, owner: Collider, key: int | None = None, ids: NDArray[np.int64] | None = None) -> None:
         """Move a collider's rows into the table, under new ids unless a snapshot gives the old ones."""
-        rows = owner._bodies.rows[owner._slots]
+        rows = owner._bodies.read(owner._slots)
         rows["shape"] = self.shapes.acquire(owner._shape)
         if key is None:
             key, self.next_id = self.next_id, self.next_id + max(len(rows), 1)
@@ -96,10 +96,8 @@ class World:
 
     def insert(self, owner: Collider, rows: NDArray[Any]) -> NDArray[np.int32]:
         rows["owner"], rows["stale"] = owner._key, True
-        slots = self.bodies.take(len(rows))
-        self.bodies.rows[slots] = rows
         self.stale[owner] = None
-        return slots
+        return self.bodies.add(rows)
 
     def detach(self, owner: Collider) -> None:
         """Give a collider its rows back, so that it stays readable and can be added again."""
@@ -118,7 +116,7 @@ class World:
         """Free slots and end their overlaps. Returns their rows, as they would be in no manager."""
         self.journal.end_overlaps(self.bodies.rows, slots)
         self.unlist(slots)
-        rows = self.bodies.rows[slots]
+        rows = self.bodies.read(slots)
         if len(placed := slots[rows["placed"]]):
             self.host.call("remove_bodies", ids=placed)
         self.bodies.free(slots)

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import zlib
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from surefoot._levels.limits import LevelLimits, as_limits, enforce
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _PNG_HEADER = struct.Struct(">IIBB")
-_PLAIN_GREY = 0
+_PLAIN_GREY, _GREY_AND_ALPHA, _RGBA = 0, 4, 6
 _NPY_START = b"\x93NUMPY"
 
 
@@ -70,12 +71,15 @@ def _check_shape(shape: tuple[int, ...], limits: LevelLimits) -> None:
 def _read_png(data: bytes, limits: LevelLimits) -> Floats:
     width, height, bits, colour = _PNG_HEADER.unpack_from(data, len(_PNG_START))
     _check_shape((width, height), limits)
-    if bits == 16 and colour != _PLAIN_GREY:
+    if bits == 16 and colour not in (_PLAIN_GREY, _GREY_AND_ALPHA):
         # Pillow would keep 8 of the bits, and turn slopes into terraces.
-        raise LevelError("a 16-bit image must be plain greyscale; save it without colour or alpha")
+        raise LevelError("a 16-bit image in colour is not read; save it as plain greyscale")
     png = require("PIL.PngImagePlugin", "a PNG heightmap")
     try:
         png.PngImageFile(io.BytesIO(data)).verify()  # Decoding alone skips the checksums.
+        if (bits, colour) == (16, _GREY_AND_ALPHA):
+            channels = np.asarray(png.PngImageFile(io.BytesIO(_relabelled_as_rgba(data))))
+            return (channels[..., 0] * 256.0 + channels[..., 1]).T / 0xFFFF
         image = png.PngImageFile(io.BytesIO(data))
         image.info.pop("transparency", None)
         pixels = np.asarray(image if bits == 16 else image.convert("RGB"))
@@ -86,6 +90,12 @@ def _read_png(data: bytes, limits: LevelLimits) -> Floats:
     if (pixels != pixels[..., :1]).any():
         raise LevelError("the image is in colour, which has no one meaning as height; save it as greyscale")
     return pixels[..., 0].T / 0xFF
+
+
+def _relabelled_as_rgba(data: bytes) -> bytes:
+    """Pillow halves 16-bit grey with alpha. 8-bit RGBA has the same four bytes a pixel, and keeps them."""
+    chunk = data[12:24] + bytes([8, _RGBA]) + data[26:29]
+    return data[:12] + chunk + struct.pack(">I", zlib.crc32(chunk)) + data[33:]
 
 
 def _read_npy(data: bytes, limits: LevelLimits) -> Floats:

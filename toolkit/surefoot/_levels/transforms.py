@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from surefoot._errors import LevelError
 from surefoot._geometry.checks import Floats
 
 
@@ -37,6 +38,20 @@ def rotation(axis: Floats, degrees: float) -> Floats:
     half = np.radians(degrees) / 2
     quaternion = np.append(unit(axis) * np.sin(half), np.cos(half))
     return compose(np.zeros((1, 3)), quaternion[None], np.ones((1, 3)))[0]
+
+
+def skew(degrees: float, turned: Floats, along: Floats) -> Floats:
+    """RenderMan's skew: points slide parallel to `along`, so far that `turned` swings by `degrees`."""
+    if degrees == 0:
+        return np.eye(4)
+    along = unit(along)
+    across = turned - (turned @ along) * along
+    width = np.linalg.norm(across)
+    before = np.arctan2(turned @ along, width)
+    after = before + np.radians(degrees)
+    if not (along.any() and width > 0 and abs(after) < np.pi / 2):
+        raise LevelError(f"a skew of {degrees:g} degrees is impossible between its two axes")
+    return affine(np.eye(3) + (np.tan(after) - np.tan(before)) * np.outer(along, across / width))
 
 
 def look_at(eye: Floats, target: Floats, up: Floats) -> Floats:

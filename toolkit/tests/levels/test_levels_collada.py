@@ -99,10 +99,16 @@ def test_a_level_far_from_the_origin_keeps_its_precision(load):
         ('url="#shape"', 'url="#gone"', "no such <geometry>"),
         ('url="#shape"', 'url="props.dae#shape"', "another file"),
         ('name="rock">', 'id="a"><instance_node url="#a"/>', "cycle"),
-        ('name="rock">', "><skew>45 0 1 0 1 0 0</skew>", "baked matrices"),
+        ('name="rock">', "><skew>45 0 1 0 0 1 0</skew>", "impossible"),
         ("triangles", "lines", "no triangles"),
         ("<COLLADA ", '<!DOCTYPE a [<!ENTITY b "c">]><COLLADA ', "entities"),
     ],
 )
 def test_bad_collada_is_refused(refusal, old, new, cause):
     assert cause in refusal("a.dae", collada().replace(old, new))
+
+
+def test_a_skew_slides_points_along_its_second_axis(load):
+    plain = load("a.dae", collada()).vertices
+    leaning = load("a.dae", collada().replace('name="rock">', "><skew>45 0 1 0 1 0 0</skew>")).vertices
+    assert leaning == pytest.approx(plain + plain[:, 1:2] * (1, 0, 0))

@@ -1,5 +1,6 @@
 import struct
 import sys
+import zlib
 
 import numpy as np
 import pytest
@@ -37,6 +38,21 @@ def test_all_sixteen_bits_are_kept(tmp_path):
     assert_allclose(
         load_heightfield(write(tmp_path, "a.png", png(pixels)), height_scale=65_535).heights, pixels.T
     )
+
+
+@pytest.mark.usefixtures("_pillow")
+def test_all_sixteen_bits_are_kept_beside_an_alpha_channel(tmp_path):
+    greys = np.array([[0, 1, 258], [40_000, 65_535, 7]])
+    rows = np.dstack([greys, np.full_like(greys, 1234)]).astype(">u2")
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBxxx", 3, 2, 16, 4),
+        b"IDAT" + zlib.compress(b"".join(b"\0" + row.tobytes() for row in rows)),
+        b"IEND",
+    ]
+    content = b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )
+    assert_allclose(load_heightfield(write(tmp_path, "a.png", content), height_scale=65_535).heights, greys.T)
 
 
 @pytest.mark.usefixtures("_pillow")

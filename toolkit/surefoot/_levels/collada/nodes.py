@@ -102,8 +102,9 @@ def _transform(item: Element) -> Floats | None:
             return transforms.rotation(values[:3], values[3])
         case "lookat":
             return transforms.look_at(*reals(item, 9).reshape(3, 3))
-        case "skew" if reals(item, 7)[0]:
-            raise LevelError("programs disagree on what <skew> means; export it with baked matrices")
+        case "skew":
+            values = reals(item, 7)
+            return transforms.skew(values[0], values[1:4], values[4:])
     return None
 
 

@@ -6,13 +6,14 @@ import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from surefoot._cli import backends, conformance, walk
+from surefoot._cli import backends, conformance, inspect, walk
 from surefoot._cli.arguments import Parser, UsageError
 from surefoot._errors import SurefootError
 from surefoot._kernels import announce_compiling
 
 _COMMANDS = {
     "walk": walk,
+    "inspect": inspect,
     "backends": backends,
     "conformance": conformance,
 }

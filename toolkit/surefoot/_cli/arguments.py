@@ -2,11 +2,14 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
+import numpy as np
+
 from surefoot._demo.course import course_mesh
-from surefoot._geometry.shapes import Mesh
-from surefoot._levels import load_mesh
+from surefoot._levels.loading import Level, load_level
+from surefoot._levels.scene import Surface
 
 
 class UsageError(Exception):
@@ -56,10 +59,27 @@ def add_level_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("y", "z"),
         help="the level file's up axis (default: the one that it states, or else y)",
     )
+    parser.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="leave out the parts of this name, in which * and ? are wildcards; may be repeated",
+    )
 
 
-def chosen_level(options: argparse.Namespace) -> Mesh:
+def chosen_level(options: argparse.Namespace) -> Level:
     """The level that `add_level_arguments` asked for, in metres and turned so that y is up."""
+    if options.level is not None:
+        return load_level(options.level, options.scale, options.up, "y", options.exclude, None)
+    if options.exclude:
+        raise UsageError("--exclude needs a LEVEL; the built-in course is one piece")
+    course = course_mesh(options.scale)
+    return Level({"course": Surface(course.vertices, course.faces.astype(np.int64))})
+
+
+def level_name(options: argparse.Namespace) -> str:
     if options.level is None:
-        return course_mesh(options.scale)
-    return load_mesh(options.level, options.scale, from_up=options.up, to_up="y")
+        return "the built-in course"
+    # A file's name may hold bytes that are no text, which could be neither printed nor drawn.
+    return Path(options.level).name.encode(errors="replace").decode()

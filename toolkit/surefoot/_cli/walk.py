@@ -5,14 +5,18 @@ import json
 from pathlib import Path
 from typing import Any
 
-from surefoot._cli.arguments import add_level_arguments, chosen_level, within
+from surefoot._cli.arguments import add_level_arguments, chosen_level, level_name, within
+from surefoot._cli.hints import hints_for
 from surefoot._cli.progress import Progress, note
 from surefoot._demo.trails import Trails
 from surefoot._demo.walk import FRAME, Walk
+from surefoot._errors import LevelError
 from surefoot._geometry.shapes import Mesh
 from surefoot._manager import CollisionManager
 from surefoot._pictures.canvas import require_drawable
 from surefoot._pictures.paths import draw_paths
+from surefoot._survey.measures import measure
+from surefoot._survey.places import NowhereToStandError
 
 SUMMARY = "Let characters wander over a level, and report how they fared."
 
@@ -44,16 +48,25 @@ def run(options: argparse.Namespace) -> int:
         require_drawable(options.plot)
     frames = max(round(options.seconds / FRAME), 1)
     with CollisionManager(options.backend) as stage, CollisionManager(options.backend) as gauge:
-        level = chosen_level(options)
-        walk = Walk(stage, gauge, level, options.characters, options.speed, options.seed)
-        note(f"Walking {options.characters:,} on {_level_name(options)} for {frames:,} frames")
+        chosen = chosen_level(options)
+        level = Mesh(*chosen.whole())
+        try:
+            walk = Walk(stage, gauge, level, options.characters, options.speed, options.seed)
+        except NowhereToStandError as error:
+            raise LevelError(f"{error}; {_advice(level, options.scale, chosen.up)}") from None
+        note(f"Walking {options.characters:,} on {level_name(options)} for {frames:,} frames")
         trails = _play(walk, frames)
         report = _report(options, level, stage.backend_name, walk)
     if options.plot is not None:
-        draw_paths(options.plot, level, trails.points, title=_level_name(options), up=options.up or "y")
+        draw_paths(options.plot, level, trails.points, title=level_name(options), up=options.up or "y")
         note(f"Wrote {options.plot}")
     print(json.dumps(report) if options.json else _as_text(report))
     return 0
+
+
+def _advice(level: Mesh, scale: float, up: str) -> str:
+    hints = hints_for(measure(level), scale, up)
+    return "; ".join(hint.message for hint in hints) or "check --scale and --up"
 
 
 def _play(walk: Walk, frames: int) -> Trails:
@@ -64,16 +77,9 @@ def _play(walk: Walk, frames: int) -> Trails:
     return trails
 
 
-def _level_name(options: argparse.Namespace) -> str:
-    if options.level is None:
-        return "the built-in course"
-    # A file's name may hold bytes that are no text, which could be neither printed nor drawn.
-    return Path(options.level).name.encode(errors="replace").decode()
-
-
 def _report(options: argparse.Namespace, level: Mesh, backend: str, walk: Walk) -> dict[str, Any]:
     return {
-        "level": _level_name(options),
+        "level": level_name(options),
         "triangles": len(level.faces),
         "backend": backend,
         "characters": options.characters,

@@ -1,6 +1,7 @@
 """`load_mesh` and `load_parts`."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,22 @@ from surefoot._levels.naming import as_patterns, chosen_parts
 from surefoot._levels.scene import Surface, merged
 
 _NO_SURFACE = "it holds no triangles; points and lines have no surface to collide with"
+
+
+class Level(NamedTuple):
+    """A loaded file.
+
+    Attributes:
+        up: The axis of the file that was taken to point up.
+        stated_up: The file's own up axis, where it names another than the usual y.
+    """
+
+    parts: dict[str, Surface]
+    up: str = "y"
+    stated_up: str | None = None
+
+    def whole(self) -> Surface:
+        return merged(list(self.parts.values()))
 
 
 def load_mesh(
@@ -41,7 +58,7 @@ def load_mesh(
         LevelError: The file is missing, damaged, past a limit, or holds no surface.
         InputError: An argument is wrong, or `exclude` names a part that the level lacks.
     """
-    return Mesh(*merged(list(_load(path, scale, from_up, to_up, exclude, limits).values())))
+    return Mesh(*load_level(path, scale, from_up, to_up, exclude, limits).whole())
 
 
 def load_parts(
@@ -58,14 +75,13 @@ def load_parts(
     Takes the arguments of `load_mesh`, and raises the same errors. Further nodes of one name are numbered
     ("door", "door#2"), and a part with no name takes that of the file.
     """
-    return {
-        name: Mesh(*surface) for name, surface in _load(path, scale, from_up, to_up, exclude, limits).items()
-    }
+    level = load_level(path, scale, from_up, to_up, exclude, limits)
+    return {name: Mesh(*surface) for name, surface in level.parts.items()}
 
 
-def _load(
+def load_level(
     path: object, scale: object, from_up: object, to_up: object, exclude: object, limits: object
-) -> dict[str, Surface]:
+) -> Level:
     from surefoot._levels.formats import (
         read_scene,  # Programs that load no level need not import the readers.
     )
@@ -88,7 +104,7 @@ def _load(
                 surfaces[name] = Surface(_within_reach(vertices, allowed), faces)
         if not surfaces:
             raise LevelError(_NO_SURFACE)
-        return surfaces
+        return Level(surfaces, "xyz"[source], None if scene.up == 1 else "xyz"[scene.up])
 
 
 def _turned(vertices: Floats, source: int, target: int) -> Floats:

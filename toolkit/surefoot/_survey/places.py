@@ -22,13 +22,17 @@ _LEAST_SHARE = 0.02
 """A better kind of place is ignored if it is rarer than this, or a whole crowd might start on one shelf."""
 
 
+class NowhereToStandError(LevelError):
+    """No floor of the level has room for a character."""
+
+
 def standing_places(
     manager: CollisionManager, level: Mesh, count: int, random: np.random.Generator
 ) -> Floats:
     """(count, 3) centres on free, walkable ground. `manager` holds `level` and nothing else that blocks.
 
     Raises:
-        LevelError: There is nowhere to stand.
+        NowhereToStandError: There is nowhere to stand.
     """
     measures = measure(level)
     if not measures.walkable.any():
@@ -108,6 +112,6 @@ def _best(places: Floats, faults: NDArray[np.int64]) -> Floats:
     return places[faults <= np.quantile(faults, _LEAST_SHARE, method="lower")]
 
 
-def _nowhere(measures: Measures, reason: str) -> LevelError:
+def _nowhere(measures: Measures, reason: str) -> NowhereToStandError:
     size = " x ".join(f"{extent:.3g}" for extent in measures.size)
-    return LevelError(f"nowhere to stand: {reason}. The level measures {size} m; check its scale and up axis")
+    return NowhereToStandError(f"nowhere to stand: {reason}. The level measures {size} m")

@@ -97,5 +97,6 @@ def placed(surface: Surface, matrices: Floats) -> Surface:
     faces = surface.faces + len(surface.vertices) * np.arange(len(matrices))[:, None, None]
     # A mirror turns faces inside out.
     mirrored = np.linalg.det(linear) < 0
-    faces[mirrored] = faces[mirrored][..., ::-1]
+    if mirrored.any():
+        faces[mirrored] = faces[mirrored][..., ::-1]
     return Surface(vertices.reshape(-1, 3), faces.reshape(-1, 3))

@@ -1,9 +1,14 @@
 """4 by 4 matrices, which act on column vectors."""
 
+import math
+from typing import TypeVar
+
 import numpy as np
 
 from surefoot._errors import LevelError
 from surefoot._geometry.checks import Floats
+
+_Real = TypeVar("_Real", float, Floats)
 
 
 def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
@@ -11,16 +16,28 @@ def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
     lengths = np.linalg.norm(rotations, axis=1, keepdims=True)
     # Some exporters write four zeros for "no rotation", and viewers draw it so.
     x, y, z, w = (rotations / np.where(lengths > 0, lengths, 1)).T
-    turns = [
+    matrices = np.zeros((len(translations), 4, 4))
+    matrices[:, :3, :3] = np.array(_turn(x, y, z, w)).transpose(2, 0, 1) * scales[:, None, :]
+    matrices[:, :3, 3] = translations
+    matrices[:, 3, 3] = 1
+    return matrices
+
+
+def compose_one(translation: Floats, rotation: Floats, scale: Floats) -> Floats:
+    """`compose` for a single node. Levels have many, and arrays of one row are slower than plain floats."""
+    quaternion: list[float] = rotation.tolist()
+    length = math.hypot(*quaternion) or 1.0
+    x, y, z, w = (value / length for value in quaternion)
+    return affine(np.array(_turn(x, y, z, w)) * scale, translation)
+
+
+def _turn(x: _Real, y: _Real, z: _Real, w: _Real) -> list[list[_Real]]:
+    """The rows of a unit quaternion's matrix."""
+    return [
         [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
         [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
         [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
     ]
-    matrices = np.zeros((len(translations), 4, 4))
-    matrices[:, :3, :3] = np.array(turns).transpose(2, 0, 1) * scales[:, None, :]
-    matrices[:, :3, 3] = translations
-    matrices[:, 3, 3] = 1
-    return matrices
 
 
 def affine(linear: Floats, translation: Floats | float = 0.0) -> Floats:

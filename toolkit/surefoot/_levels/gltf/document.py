@@ -75,6 +75,8 @@ class Entry:
         return [Entry(item, f"{place}[{index}]", self._root) for index, item in enumerate(self.array(key))]
 
     def extension(self, *names: str) -> Entry | None:
+        if "extensions" not in self:
+            return None
         extensions = self.entry("extensions")
         return next((extensions.entry(name) for name in names if name in extensions), None)
 

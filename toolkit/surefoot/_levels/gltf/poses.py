@@ -6,7 +6,7 @@ from surefoot._errors import LevelError
 from surefoot._geometry.checks import Floats
 from surefoot._levels.gltf.accessors import Accessors
 from surefoot._levels.gltf.document import Entry
-from surefoot._levels.transforms import compose
+from surefoot._levels.transforms import compose, compose_one
 
 INSTANCING = "EXT_mesh_gpu_instancing"
 
@@ -17,14 +17,14 @@ _IDENTITY = np.eye(4)
 def local_matrix(node: Entry) -> Floats:
     if "matrix" in node:
         matrix = node.numbers("matrix", [0] * 16).reshape(4, 4).T
-        if not np.allclose(matrix[3], _IDENTITY[3], atol=1e-5):
+        if np.abs(matrix[3] - _IDENTITY[3]).max() > 2e-5:
             raise node.refuse("matrix", "in column order, with a last row of 0, 0, 0, 1")
         # Some exporters write an identity matrix beside the translation that they mean.
         if (matrix != _IDENTITY).any():
             return matrix
     if not any(key in node for key in _AT_REST):
         return _IDENTITY
-    return compose(*(node.numbers(key, rest)[None] for key, rest in _AT_REST.items()))[0]
+    return compose_one(*(node.numbers(key, rest) for key, rest in _AT_REST.items()))
 
 
 def instance_count(node: Entry) -> int:

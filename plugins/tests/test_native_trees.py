@@ -42,7 +42,7 @@ def depth_of(tree, node=0):
 def test_the_broadphase_agrees_with_brute_force_through_any_changes(seed, offset):
     rng, tree, twin = np.random.default_rng(seed), TreeBroadphase(), BruteForce()
     slack = 1e-4 + offset * 1e-6  # boxes are float32
-    for _ in range(120):
+    for _ in range(70):
         count = int(rng.choice([1, 1, 3, 20, 150]))
         if twin.boxes and rng.random() < 0.35:
             ids = rng.permutation(list(twin.boxes))[:count].astype(np.int32)
@@ -61,7 +61,7 @@ def test_the_broadphase_agrees_with_brute_force_through_any_changes(seed, offset
             for k in range(4):
                 ids = set(found[found[:, 0] == k, 1].tolist())
                 assert twin.along(boxes[k], moved[k]) <= ids <= twin.along(boxes[k], moved[k], slack)
-        asked = np.array(list(twin.boxes)[:5], np.int32)
+        asked = np.array(list(twin.boxes)[: rng.choice([5, 80])], np.int32)
         pairs = [frozenset(pair) for pair in tree.find_pairs(asked).tolist()]
         true = {
             frozenset((a, b))

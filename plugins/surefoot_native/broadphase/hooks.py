@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from surefoot._kernels import Direct, grown
 from surefoot.backend import hookimpl
 from surefoot_native.answers import Answers
-from surefoot_native.broadphase import bulk, edit, find
+from surefoot_native.broadphase import bulk, edit, find, pairs
 from surefoot_native.tree.build import ITEM, build
 from surefoot_native.tree.nodes import new_nodes
 from surefoot_native.tree.search import MAX_DEPTH
@@ -18,13 +18,13 @@ _FEW = 32
 _SHARE = 8
 """A batch of more than `_FEW` bodies and more than this part of all is cheaper to treat in bulk."""
 
-_SLACK = math.log(1.4)
+_SLACK = math.log(1.7)
 """Rebuild when refitting has let the typical node's area grow by this factor."""
 
 _SET_EACH = Direct(edit.set_each)
 _IN_BOXES = Direct(find.in_boxes)
 _ALONG = Direct(find.along)
-_PAIRS = Direct(find.pairs)
+_PAIRS_OF_A_FEW, _PAIRS_OF_MOST = Direct(pairs.of_a_few), Direct(pairs.of_most)
 
 
 class TreeBroadphase:
@@ -74,10 +74,13 @@ class TreeBroadphase:
     def find_pairs(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         self._asked = grown(self._asked, len(self._places))
         used, _, bodies, _ = self._tree.item()
-        arguments = self._nodes[:used], self._places, self._asked, ids, len(ids) * 3 > bodies
-        rows = self._pairs.rows
-        count = _PAIRS.call(*arguments, rows)
-        return rows[:count] if count <= len(rows) else self._pairs.again(count, _PAIRS, *arguments)
+        arguments = self._nodes[:used], self._places, self._asked, ids
+        kernel, rows = (
+            _PAIRS_OF_MOST if len(ids) > _FEW and len(ids) * 4 > bodies else _PAIRS_OF_A_FEW,
+            self._pairs.rows,
+        )
+        count = kernel.call(*arguments, rows)
+        return rows[:count] if count < len(rows) else self._pairs.again(count, kernel, *arguments)
 
     def _make_room(self, ids: NDArray[np.int32]) -> None:
         self._places = grown(self._places, int(ids.max()) + 1)

@@ -124,8 +124,11 @@ def _owner(world: World, key: int) -> Collider | None:
 
 
 def _listeners(world: World, lists: tuple[NDArray[Any], ...]) -> list[int]:
-    """The keys of the colliders in these notes that have a handler."""
-    keys = np.unique(np.concatenate([notes["owners"].ravel() for notes in lists])).tolist()
+    """The keys of the colliders that have a handler, among them all that these notes name."""
+    if len(world.owners) + len(world.journal.departed) < sum(map(len, lists)) // 8:  # a few large groups
+        keys = [*world.owners, *world.journal.departed]
+    else:
+        keys = list({key for notes in lists for key in notes["owners"].ravel().tolist()})
     return [
         key for key in keys if (owner := _owner(world, key)) is not None and any(owner._delegates.values())
     ]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import Record, Vector, inner, put
+from surefoot._kernels import ZERO, Record, Table, Vector, entry, inner, put
 
 if TYPE_CHECKING:
     from surefoot._world.collider import Collider
@@ -45,9 +45,14 @@ def write_note(note: Record, rows: Any, first: int, second: int, point: Vector, 
 def notes_for(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
     """Notes without a point or a normal, for (k, 2) slots."""
     notes = np.zeros(len(slots), NOTE)
-    notes["slots"], notes["ids"], notes["owners"] = slots, rows["id"][slots], rows["owner"][slots]
-    notes["triangle"], notes["point"] = -1, np.nan
+    _write_notes(rows, np.ascontiguousarray(slots, np.int64), notes)
     return notes
+
+
+@entry
+def _write_notes(rows: Table, slots: Table, notes: Table) -> None:
+    for k in range(len(notes)):
+        write_note(notes[k], rows, slots[k, 0], slots[k, 1], (np.nan, np.nan, np.nan), ZERO)
 
 
 def keys_of(slots: NDArray[Any]) -> NDArray[np.int64]:
@@ -63,21 +68,26 @@ def slots_in(keys: NDArray[np.int64]) -> NDArray[np.int64]:
 def pairs_in(notes: NDArray[Any]) -> NDArray[np.int64]:
     """The (k, 2) ids, the lower first."""
     first, second = notes["ids"].T
-    return np.stack([np.minimum(first, second), np.maximum(first, second)], axis=1)
+    pairs = np.empty((len(notes), 2), np.int64)
+    pairs[:, 0], pairs[:, 1] = np.minimum(first, second), np.maximum(first, second)
+    return pairs
 
 
 def order_by_pair(notes: NDArray[Any]) -> NDArray[np.intp]:
     """Where the first note of each pair is, in the order of the pairs' ids."""
     pairs = pairs_in(notes)
-    order = np.lexsort((pairs[:, 1], pairs[:, 0]))
-    pairs = pairs[order]
+    if len(pairs) and max(pairs.max(), len(pairs)) < 1 << 21:  # all fit one number, which sorts far faster
+        order = np.sort(pairs[:, 0] << 42 | pairs[:, 1] << 21 | np.arange(len(pairs))) & (1 << 21) - 1
+    else:
+        order = np.lexsort((pairs[:, 1], pairs[:, 0]))
+    pairs = pairs.take(order, 0)
     fresh = np.ones(len(order), np.bool_)
     fresh[1:] = (pairs[1:, 0] != pairs[:-1, 0]) | (pairs[1:, 1] != pairs[:-1, 1])
     return order[fresh]
 
 
 def joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
-    return np.frombuffer(bytearray().join(part.tobytes() for part in parts), NOTE)
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(NOTE)
 
 
 class Log:

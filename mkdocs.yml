@@ -1,0 +1,76 @@
+site_name: surefoot
+site_description: Exact 3D collision queries and character movement for Python
+use_directory_urls: false  # so that the built site can be read from disk
+exclude_docs: |
+  *.py
+  __pycache__/
+
+theme:
+  name: readthedocs
+  highlightjs: false  # it would come from a CDN; Pygments colours the code at build time
+  navigation_depth: 2
+extra_css: [style.css]
+
+nav:
+  - Getting started: index.md
+  - Guide:
+      - components.md
+      - queries.md
+      - character.md
+      - crowds.md
+      - levels.md
+      - servers.md
+      - engines.md
+      - command-line.md
+      - examples.md
+  - Backends:
+      - backends.md
+      - pybullet.md
+      - writing-a-backend.md
+  - Background:
+      - how-it-works.md
+      - limits.md
+      - compatibility.md
+  - Reference:
+      - reference/world.md
+      - reference/characters.md
+      - reference/geometry.md
+      - reference/support.md
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - tables
+  - toc:
+      permalink: true
+  - pymdownx.highlight:
+      noclasses: true
+  - pymdownx.superfences
+  - pymdownx.snippets:
+      check_paths: true
+      dedent_subsections: true
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [toolkit]
+          options:
+            inherited_members: true  # public classes inherit from private bases
+            filters: ["!^_"]
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_signature_annotations: true
+            show_root_heading: true
+            show_root_full_path: false
+            show_bases: false
+            show_source: false
+            heading_level: 3
+            docstring_section_style: list
+
+watch: [examples, toolkit/surefoot]

@@ -94,6 +94,25 @@ def test_state_tells_what_the_last_move_did(scene):
     )
 
 
+@pytest.mark.needs("surface_normals")
+@cases(shape=("capsule", "box", "sphere", "cylinder"), cell=(20, 0.25, 1), slope=(0, 0, 0.3), form=("mesh",))
+@pytest.mark.parametrize("sunk", [1, 0.6])
+def test_a_character_put_up_to_its_middle_in_terrain_comes_out_on_top(scene, sunk, shape, cell, slope):
+    cuts = np.arange(-2, 2, cell) if cell < 4 else [-9]
+    for x in cuts:
+        for z in cuts:
+            corners = [(x, z), (x + cell, z), (x + cell, z + cell), (x, z + cell)]
+            scene.sheet(*[(a, a * slope, b) for a, b in corners], name="terrain")
+    walker = scene.walker(
+        at=(0, -0.01 - sunk * (0.3 if shape == "sphere" else 0.9), 0), shape=shape, settle=False
+    )
+    for _ in range(40):
+        walker.character.move(STILL, DT)
+    assert walker.character.grounded
+    assert walker.foot_height == pytest.approx(walker.x * slope, abs=0.13)
+    assert abs(walker.x) < 0.4
+
+
 def test_a_character_falls_when_its_ground_is_removed(scene):
     floor = scene.body((5, 1, 5), (0, -1, 0))
     walker = scene.walker()

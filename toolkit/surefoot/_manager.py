@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -153,7 +153,7 @@ class CollisionManager(TerrainMethods):
 
     def restore(self, state: Snapshot) -> None:
         """Rewind to a snapshot, later adds and removes included, without raising events."""
-        if not isinstance(state, Snapshot):
+        if not (isinstance(state, Snapshot) and vars(state)):
             raise checks.refuse("state", "what a manager's snapshot() returned", state)
         snapshots.restore(self._world.require_open(), state)
 
@@ -166,6 +166,11 @@ class CollisionManager(TerrainMethods):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a manager cannot be pickled or copied: build another by the same calls, and restore a snapshot"
+        )
 
     def __repr__(self) -> str:
         state = "closed" if self._world.closed else f"{len(self._world.owners)} components and groups"

@@ -105,7 +105,7 @@ class CharacterController(Character, CollisionComponent):
 
     def restore(self, state: CharacterState) -> None:
         """Put back a state that this character saved, or its twin in a manager built by the same calls."""
-        if not isinstance(state, CharacterState):
+        if not (isinstance(state, CharacterState) and vars(state)):
             raise checks.refuse("state", "what a character's snapshot() returned", state)
         state._put_into(self)
 

@@ -102,8 +102,12 @@ class Crowd(Character, Group):
 
     @property
     def vertical_speed(self) -> Floats:
-        """(n,) the upward speeds that gravity and jumps have given them. `jump` sets them."""
+        """(n,) the upward speeds that gravity and jumps have given them. Assign one speed, or n."""
         return self._column("vertical_speed")
+
+    @vertical_speed.setter
+    def vertical_speed(self, speeds: ArrayLike) -> None:
+        self.jump(slice(None), speeds)
 
     @property
     def foot_position(self) -> Floats:

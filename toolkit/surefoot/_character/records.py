@@ -65,6 +65,7 @@ MOVE = np.dtype(
         ("tolerance", "f8"),
         ("knows_surfaces", "?"),
         ("half", *_VECTOR),  # of the upright box around the character
+        ("radius", "f8"),  # half its width where it is narrowest
         ("glide", "f8"),  # the longest stride that needs no sweep if it ends in the clear
         ("edges", "f8", (2, 3)),  # its horizontal half edges, as it is turned
         # What was asked
@@ -86,6 +87,7 @@ MOVE = np.dtype(
         ("crushed", "?"),
         ("in_the_open", "?"),
         ("has_moved", "?"),
+        ("has_landed", "?"),  # since the last stride, so the ground that it touches holds it up
         ("ground", "i4"),
         ("ground_point", *_VECTOR),
         ("ground_normal", *_VECTOR),

@@ -194,6 +194,8 @@ SURFACES = (Mesh, Heightfield)
 def as_shape(name: str, value: Any) -> Shape:
     if isinstance(value, CONVEX + SURFACES):
         return value
+    if hasattr(value, "position") and hasattr(value, "shape"):
+        raise InputError(f"{name} must be a shape, not a {type(value).__name__}; pass its .shape")
     raise checks.refuse(name, "a shape, such as Sphere, Box or Mesh", value)
 
 

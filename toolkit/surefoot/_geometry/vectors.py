@@ -45,6 +45,9 @@ class Vec3(NamedTuple):
     def __neg__(self) -> Vec3:
         return Vec3(-self.x, -self.y, -self.z)
 
+    def __format__(self, specification: str) -> str:
+        return f"({', '.join(format(part, specification) for part in self)})" if specification else str(self)
+
     def dot(self, other: VectorLike) -> float:
         """The scalar product."""
         x, y, z = _three(other)

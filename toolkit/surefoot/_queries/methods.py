@@ -244,5 +244,6 @@ def _one_ray(origin: Any, direction: Any, max_distance: Any) -> tuple[Floats, Fl
 
 def _matched(first_name: str, first: ArrayLike, second_name: str, second: ArrayLike) -> tuple[Floats, Floats]:
     a, b = checks.numbers(first_name, first), checks.numbers(second_name, second)
-    count = next((len(array) for array in (a, b) if array.ndim and array.shape != (3,)), 1)
+    count = next((len(array) for array in (a, b) if array.ndim == 2), None)
+    count = 1 if a.shape == b.shape == (3,) else 0 if count is None and 0 in (a.size, b.size) else count
     return checks.vectors(first_name, a, count), checks.vectors(second_name, b, count)

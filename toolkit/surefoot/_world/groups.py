@@ -132,7 +132,7 @@ class Group(Collider):
         self._ids = checks.frozen(np.where(ids > 0, ids, -1))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Member:
     """One body of a group, as hits and events name it. Handles to the same member are equal.
 

@@ -86,6 +86,7 @@ def _take_settings(job: Record, m: Record, settings: Record, body: Record, shape
     m.hair = min(max(job.tolerance, 1e-5), 0.05 * m.skin)
     axes, rounding = axes_of(body.rotation), (shape.radius, shape.radius, shape.radius)
     put(m.half, y_up(job, add(turned_extent(axes, vec(shape.half)), rounding)))
+    m.radius = min(shape.half[0], shape.half[3 - job.up]) + shape.radius
     m.glide = longest_glide(m, shape.radius)
     put_row(m.edges, 0, y_up(job, scale(axes[0], shape.half[0])))
     put_row(m.edges, 1, y_up(job, scale(axes[3 - job.up], shape.half[3 - job.up])))
@@ -104,7 +105,7 @@ def _take_state(job: Record, m: Record, body: Record, velocity: Vector, dt: floa
     m.dt, m.time_left, m.vertical, m.vertical_speed = dt, dt, state.vertical_speed, state.vertical_speed
     m.was_grounded = m.grounded = state.grounded
     m.in_the_open, m.step, m.nearest, m.is_sure = state.in_the_open, START, np.inf, True
-    m.wedged = m.crushed = m.has_moved = m.hopping = m.ground_is_guessed = False
+    m.has_landed = m.wedged = m.crushed = m.has_moved = m.hopping = m.ground_is_guessed = False
     m.push_left = push_limit(m)
     m.asks_contacts = m.asks_sweep = False
     m.touch_count = m.strides = m.stalls = m.corrections = m.pushes = m.drops = m.refusals = 0

@@ -1,5 +1,6 @@
 """In the air: fall, slide along what is in the way, and land."""
 
+from surefoot._character.records import GROUND
 from surefoot._character.rules.measures import (
     UP,
     at_height,
@@ -54,6 +55,7 @@ def fall(m: Record, touches: Table) -> None:
             continue
         if is_walkable(m, normal) and m.vertical <= 0.0 and dot(velocity, normal) <= 1e-9:
             stand_on(m, touch)
+            touch.role, m.has_landed = GROUND, True
             m.vertical_speed, m.step, touch.bumped = 0.0, WALK, not m.was_grounded
             return
         if not is_walkable(m, normal) and dot(velocity, normal) < -1e-9:

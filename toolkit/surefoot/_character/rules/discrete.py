@@ -21,7 +21,6 @@ from surefoot._character.rules.measures import (
     flat_length,
     is_walkable,
     plane_height,
-    radius,
 )
 from surefoot._character.rules.questions import DONE, START, ask_contacts, ask_ray, is_waiting
 from surefoot._character.rules.shoves import shortest_push, shove
@@ -49,7 +48,7 @@ _NEXT, _RAYS_CAST, _TESTED, _CHECKED = range(DONE + 1, DONE + 5)
 _WANTED, _SLID, _UNSETTLED, _UPRIGHT = range(4)
 """The tries, of which `m.attempt` holds the present one. The last lets a blocked character still fall."""
 
-_MOST_SUB_STEPS = 4096
+_MOST_SUB_STEPS = 65536
 _PUSHES = 4
 
 
@@ -81,15 +80,16 @@ def _is_free(m: Record) -> bool:
 
 @inline
 def _longest(m: Record) -> float:
-    return min(radius(m), m.half[1])
+    return min(m.radius, m.half[1])
 
 
 @inner
 def _start(m: Record) -> None:
     """Follow the ground in sub-steps too, then make sure of being free before setting off."""
     size = length(vec(m.carry))
-    part = scale(vec(m.carry), min(1.0, _longest(m) / size)) if size > 0.0 else ZERO
-    put(m.carry, sub(vec(m.carry), part) if size > _longest(m) else ZERO)
+    is_whole = not _longest(m) < size < _MOST_SUB_STEPS * _longest(m)
+    part = vec(m.carry) if is_whole else scale(vec(m.carry), _longest(m) / size)
+    put(m.carry, sub(vec(m.carry), part))
     m.rounds = 0
     _shove_and_check(m, part)
     m.skips_ground = size > 0.0  # the ground is already where the whole carry ends

@@ -31,7 +31,10 @@ from surefoot._kernels import Record, Table, add, advance, dot, inline, length, 
 
 @inline
 def follow_rules(m: Record, touches: Table) -> None:
-    """Take steps until one has a question for the backend, or the move is done."""
+    """Take steps until one has a question for the backend, or the move is done.
+
+    Every way back to an earlier step asks a question, so the limit on rounds ends every move.
+    """
     while m.step != at.DONE and not at.is_waiting(m):
         if m.step == at.START:
             carry(m, vec(m.carry))

@@ -78,7 +78,7 @@ def _needs_probe(m: Record, touch: Record, wish: Vector, lift: float) -> bool:
 @inline
 def _support(m: Record, touches: Table, ground: int, lift: float) -> int:
     """The touch that holds the character up: ground, or the edge of a step that it is part of the way up."""
-    if lift >= -2.0 * m.hair:
+    if lift >= -2.0 * m.hair or m.has_landed:
         return ground
     for k in range(m.touch_count):
         touch = touches[k]

@@ -8,11 +8,10 @@ from surefoot._character.rules.measures import (
     ground_height,
     is_touching,
     plane_height,
-    radius,
     slack,
 )
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
-from surefoot._character.rules.questions import CROSSED, DROPPED, FALL, LIFTED, ask_sweep, follow_sweep, look
+from surefoot._character.rules.questions import CROSSED, DROPPED, LIFTED, ask_sweep, follow_sweep, look
 from surefoot._character.rules.strides import spend_stride
 from surefoot._kernels import ZERO, Record, Table, Vector, dot, inline, inner, length, on_stack, put, vec
 
@@ -24,7 +23,7 @@ _UPRIGHT = 0.35
 def _remember_fallback(m: Record) -> None:
     put(m.fallback, vec(m.position))
     put(m.last_stride, ZERO)
-    m.fallback_time = m.time_left
+    m.fallback_time, m.has_landed = m.time_left, False
 
 
 @inner
@@ -65,7 +64,7 @@ def _reach(m: Record) -> float:
         max(feet(m) - m.ground_point[1], 0.0)
         + max(m.snap_distance, m.step_height)
         + moved * m.grade
-        + radius(m)
+        + m.radius
     )
 
 
@@ -82,7 +81,7 @@ def find_ground(m: Record, touches: Table) -> None:
     """Nothing holds the character up. Drop straight, then once more along any wall, and then give up."""
     if m.drops == 0 and (m.snap_distance == 0.0 or m.rise > 0.0):
         take_off(m)
-        m.step = FALL
+        look(m)
     elif m.drops == 0:
         _remember_fallback(m)
         _drop_straight(m)

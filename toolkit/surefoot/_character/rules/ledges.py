@@ -16,7 +16,6 @@ from surefoot._character.rules.measures import (
     ground_height,
     is_walkable,
     plane_height,
-    radius,
     slack,
 )
 from surefoot._character.rules.questions import LOWERED, PROBED, WALK, ask_ray
@@ -77,7 +76,7 @@ def lowered(m: Record, touches: Table) -> None:
     height, below = m.sweep_from[1], max(m.step_height, m.snap_distance) + TREAD * m.grade + 0.02
     beyond = advance(at_height(vec(m.probe_from), height), inward, _PAST)
     ask_ray(m, beyond, m.motion[1])
-    ask_ray(m, advance(at_height(edge, height), inward, -min(TREAD, radius(m))), edge[1] - height - below)
+    ask_ray(m, advance(at_height(edge, height), inward, -min(TREAD, m.radius)), edge[1] - height - below)
     ask_ray(m, beyond, 2.0 * (m.half[1] + m.skin))
     m.step = PROBED
 

@@ -48,11 +48,6 @@ def is_walkable(m: Record, normal: Vector) -> bool:
 
 
 @inline
-def radius(m: Record) -> float:
-    return min(m.half[0], m.half[2])
-
-
-@inline
 def feet(m: Record) -> float:
     """The height of ground that the character would rest on where it is."""
     return m.position[1] - m.half[1] - m.skin

@@ -1,6 +1,6 @@
 """Motion that the character did not ask for: being carried, and being pushed out of things."""
 
-from surefoot._character.rules.measures import deepest_own, radius
+from surefoot._character.rules.measures import deepest_own
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
 from surefoot._character.rules.questions import (
     CARRIED,
@@ -34,7 +34,7 @@ _LEVERAGE = 10.0
 @inline
 def push_limit(m: Record) -> float:
     """The most that one move pushes a character out."""
-    return 2.0 * radius(m)
+    return 2.0 * m.radius
 
 
 @inner

@@ -3,7 +3,7 @@
 import math
 
 from surefoot._character.records import WALL
-from surefoot._character.rules.measures import NEGLIGIBLE, STRIDES, deepest_own, flat_length, nudge, radius
+from surefoot._character.rules.measures import NEGLIGIBLE, STRIDES, deepest_own, flat_length, nudge
 from surefoot._character.rules.questions import (
     FINISH,
     LOOKED,
@@ -37,7 +37,7 @@ _MOST_CORRECTIONS = 3
 def walking_duration(m: Record) -> float:
     """How much of the time left the next stride on the ground may take."""
     speed = flat_length(vec(m.wish))
-    longest = max(radius(m) * 2 / 3, 0.1, speed * m.dt / STRIDES)
+    longest = max(m.radius * 2 / 3, 0.1, speed * m.dt / STRIDES)
     return m.time_left if speed * m.time_left <= longest * 1.001 else longest / speed
 
 
@@ -54,7 +54,7 @@ def longest_glide(m: Record, rounding: float) -> float:
 def stride(m: Record, motion: Vector, duration: float) -> None:
     """Go by `motion`, which takes `duration`. With no time left it only restores the skin."""
     size = length(motion)
-    m.drops, m.hopping = 0, False
+    m.drops, m.hopping, m.has_landed = 0, False, False
     if size <= NEGLIGIBLE or (duration == 0.0 and size <= nudge(m)):
         if size > 1e-12:
             put(m.position, add(vec(m.position), motion))

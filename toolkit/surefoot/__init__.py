@@ -25,6 +25,8 @@ from surefoot._geometry.shapes import (
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._levels import LevelLimits, load_heightfield, load_mesh, load_parts
 from surefoot._manager import CollisionManager
+from surefoot._pictures.export import export_scene
+from surefoot._pictures.plotting import plot
 from surefoot._plugins.profiler import Profiler
 from surefoot._queries.results import Contact, Hit, Hits
 from surefoot._queries.terrain import Ground, Grounds, Pose, Poses
@@ -78,8 +80,10 @@ __all__ = [
     "bounding_box",
     "bounding_cylinder",
     "bounding_sphere",
+    "export_scene",
     "load_heightfield",
     "load_mesh",
     "load_parts",
     "oriented_bounding_box",
+    "plot",
 ]

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from surefoot._cli import backends, conformance, walk
+from surefoot._cli import backends, conformance, play, walk
 from surefoot._cli.arguments import Parser, UsageError
 from surefoot._errors import SurefootError
 from surefoot._kernels import announce_compiling
 
 _COMMANDS = {
+    "play": play,
     "walk": walk,
     "backends": backends,
     "conformance": conformance,

@@ -1,1 +1,1 @@
-"""What the command line shows off: an obstacle course, and a crowd that wanders."""
+"""What the command line shows off: an obstacle course, a crowd that wanders, and a game."""

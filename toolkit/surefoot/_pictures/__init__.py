@@ -1,1 +1,1 @@
-"""Pictures of levels. matplotlib is an extra, so it is imported only when one is drawn."""
+"""Pictures of levels and worlds. matplotlib and trimesh are imported only when one is made."""

@@ -35,15 +35,15 @@ def require_drawable(path: Path) -> None:
         if not existed:
             path.unlink()
     except OSError as error:
-        raise _unwritable(path, error) from error
+        raise unwritable(path, error) from error
 
 
 def save(figure: Figure, path: Path) -> None:
     try:
         figure.savefig(path, bbox_inches="tight")
     except OSError as error:
-        raise _unwritable(path, error) from error
+        raise unwritable(path, error) from error
 
 
-def _unwritable(path: Path, error: OSError) -> InputError:
+def unwritable(path: Path, error: OSError) -> InputError:
     return InputError(f"cannot write {path}: {error.strerror or error}")

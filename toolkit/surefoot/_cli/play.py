@@ -1,0 +1,79 @@
+"""`surefoot play`."""
+
+import argparse
+from pathlib import Path
+from types import ModuleType
+
+from surefoot._cli.arguments import UsageError, add_level_arguments, chosen_level
+from surefoot._cli.progress import note
+from surefoot._demo.game.keys import Hold, each_step, parse_script
+from surefoot._demo.game.rehearsal import rehearse
+from surefoot._demo.game.rules import Game
+from surefoot._errors import InputError, SurefootError
+from surefoot._manager import CollisionManager
+
+SUMMARY = "Walk, run, jump and crouch on an obstacle course or your own level."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_level_arguments(parser)
+    add = parser.add_argument
+    add("--backend", metavar="NAME", help="the backend (default: the configured one, or else native)")
+    add(
+        "--script",
+        type=_script,
+        default=[],
+        metavar="KEYS",
+        help="keys to press first: 'w:2 w+space:0.5 tab'",
+    )
+    add("--screenshot", type=_png, metavar="FILE", help="open no window; save a PNG when the script ends")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.level is None and (options.scale != 1 or options.up == "z"):
+        raise UsageError("--scale and --up describe a level file, so they need a LEVEL")
+    window = _window()
+    if options.screenshot is None:
+        window.require_display()
+    with CollisionManager(options.backend) as manager:
+        game = Game(manager, None if options.level is None else chosen_level(options))
+        if options.screenshot is None:
+            with CollisionManager(options.backend) as spare:
+                rehearse(spare)
+            window.play(game, each_step(options.script))
+        else:
+            for keys in each_step(options.script):
+                game.step(keys)
+            window.screenshot(game, options.screenshot)
+            note(f"Wrote {options.screenshot}")
+        print(_outcome(game))
+    return 0
+
+
+def _window() -> ModuleType:
+    try:
+        from surefoot._demo.display import window
+    except ImportError as error:
+        raise SurefootError(
+            "playing needs Panda3D; install surefoot with its 'play' extra, surefoot[play]"
+        ) from error
+    return window
+
+
+def _script(text: str) -> list[Hold]:
+    try:
+        return parse_script(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _png(name: str) -> Path:
+    if Path(name).suffix.lower() != ".png":
+        raise argparse.ArgumentTypeError(f"must end in .png, not {name!r}")
+    return Path(name)
+
+
+def _outcome(game: Game) -> str:
+    feet = ", ".join(f"{coordinate:z.2f}" for coordinate in game.player.foot_position)
+    coins = f", with {game.collected} of {len(game.coins)} coins" if game.coins else ""
+    return f"Ended at ({feet}), {game.state}{coins}"

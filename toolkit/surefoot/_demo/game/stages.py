@@ -1,0 +1,84 @@
+"""What there is to play on: the course with its props, or a bare level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import surefoot as sf
+from surefoot._demo.course import Piece, Role, course_pieces
+from surefoot._demo.game.props import Bumper, Coin, Platform, Prop, Zone
+from surefoot._pictures.triangles import as_mesh
+from surefoot._survey.places import standing_places
+
+_COURSE_START = (0.0, 0.91, 7.0)
+_COINS = (
+    (0, 1, 3),
+    (0, 1, 1),
+    (-1.75, 1.7, -4),
+    (-10.75, 2, -5),
+    (-6.75, 2, -6),
+    (-4, 2.7, -9),
+    (2.25, 2.7, -8.5),
+    (6.75, 2.7, -8.5),
+    (10.75, 2.7, -8.5),
+    (9.75, 1.7, 3.25),
+    (-12.5, 0.6, 7),
+    (9, 1, 10),
+)
+_CANDIDATE_STARTS = 64
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What was put into a manager. A level is one mesh; the course also has its coloured `pieces`."""
+
+    meshes: list[sf.Mesh]
+    pieces: list[Piece]
+    props: list[Prop]
+    player: sf.CharacterController
+
+
+def set_course(manager: sf.CollisionManager) -> Stage:
+    pieces = [*course_pieces(), _low_roof()]
+    for piece in pieces:
+        manager.add(sf.CollisionComponent(piece.mesh))
+    player = manager.add(sf.CharacterController(position=_COURSE_START))
+    props = _props(player)
+    for prop in props:
+        manager.add(prop.component)
+    return Stage([piece.mesh for piece in pieces], pieces, props, player)
+
+
+def set_level(manager: sf.CollisionManager, level: sf.Mesh) -> Stage:
+    manager.add(sf.CollisionComponent(level))
+    places = standing_places(manager, level, _CANDIDATE_STARTS, np.random.default_rng(0))
+    start = places[np.argmax(_elbow_room(manager, places))]
+    return Stage([level], [], [], manager.add(sf.CharacterController(position=start)))
+
+
+def _elbow_room(manager: sf.CollisionManager, places: np.ndarray) -> np.ndarray:
+    """How open each place is, so that play starts with neither a wall nor a drop in the player's face."""
+    room = np.zeros(len(places))
+    for direction in np.array([(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)]):
+        room += np.minimum(manager.raycast_many(places, direction).distance, 6.0)
+        room += 6.0 * manager.raycast_many(places + 3 * direction, (0, -1, 0), 2.0).hit
+    return room - 0.1 * np.linalg.norm(places - places.mean(axis=0), axis=1)
+
+
+def _low_roof() -> Piece:
+    """A shelf on the west wall, which only a crouching player fits under."""
+    slab = as_mesh(sf.Box((2, 0.1, 1.25)))
+    return Piece("low roof", Role.THIN_WALL, sf.Mesh(slab.vertices + (-13, 1.4, 7), slab.faces))
+
+
+def _props(player: sf.CharacterController) -> list[Prop]:
+    askew = sf.Quat.from_euler(y=30)
+    return [
+        Bumper(sf.BoxCollisionComponent((0.5, 0.5, 0.5), position=(3, 0.5, 7), rotation=askew)),
+        Bumper(sf.BoxCollisionComponent((0.5, 0.5, 0.5), position=(-8, 0.5, -1), rotation=askew)),
+        Bumper(sf.SphereCollisionComponent(0.7, position=(2.5, 0.7, -1.5))),
+        Zone(sf.BoxCollisionComponent((0.8, 1, 0.8), position=(-3.5, 1.02, 7), trigger=True), player),
+        Zone(sf.SphereCollisionComponent(1.0, position=(-5, 1.02, -1), trigger=True), player),
+        Platform(sf.Vec3(7, 0.1, -1), sf.Vec3(10.75, 1.7, -5.7)),
+        *(Coin(position, player) for position in _COINS),
+    ]

@@ -1,0 +1,127 @@
+"""`plot`: a manager's world, with paths and contacts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from surefoot._geometry import checks
+from surefoot._geometry.checks import Floats
+from surefoot._manager import CollisionManager
+from surefoot._pictures.canvas import new_figure, require_drawable, save
+from surefoot._pictures.contents import Exhibit, Kind, as_path, exhibits
+from surefoot._pictures.views import View, draw_exhibit, view_named
+from surefoot._queries.results import Contact, Hit, Hits
+from surefoot._world.events import Event
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_Touch = Hit | Hits | Contact | Event | None
+_CONTACT_COLOUR = "#d62728"
+_PATH_COLOURS = ("#1f3fb4", "#e8710a", "#8e44ad", "#00897b", "#c2185b", "#6d4c41")
+
+
+def plot(
+    manager: CollisionManager,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    paths: ArrayLike | Iterable[ArrayLike] = (),
+    contacts: _Touch | Iterable[_Touch] = (),
+    view: str = "top",
+) -> Figure:
+    """Draw a manager's world as it is now, to scale. It needs the `plot` extra, and no display.
+
+    Args:
+        manager: The world to draw.
+        path: A file to write: PNG, SVG, PDF, JPEG or WebP.
+        paths: One path of (n, 3) points, or several. A dot marks each start, and NaN breaks the line.
+        contacts: A `Hit`, `Hits`, `Contact` or `Event`, or several, to draw as points with their normals.
+            Misses are passed over.
+        view: `"top"` looks down, `"side"` looks along x, and `"front"` along the other horizontal axis.
+
+    Returns:
+        The matplotlib figure. Its one set of axes is in the world's coordinates.
+
+    Raises:
+        SurefootError: matplotlib is not installed.
+        InputError: An argument is wrong, or the file cannot be written.
+    """
+    shown, seen = exhibits(manager), view_named(view, manager.up)
+    lines, touches = _checked_paths(paths), _checked_contacts(contacts)
+    if path is not None:
+        require_drawable(as_path(path))
+    figure = new_figure()
+    axes = figure.add_subplot()
+    for exhibit in sorted(shown, key=lambda exhibit: exhibit.reach(seen.towards)):
+        draw_exhibit(axes, exhibit, seen)
+    _draw_paths(axes, lines, seen)
+    _draw_contacts(axes, touches, seen)
+    _label(axes, shown, seen)
+    if path is not None:
+        save(figure, as_path(path))
+    return figure
+
+
+def _checked_paths(paths: Any) -> list[Floats]:
+    wanted = "(n, 3) points, or several such paths"
+    if not _is_iterable(paths):
+        raise checks.refuse("paths", wanted, paths)
+    parts = [checks.numbers("paths", part) for part in paths]
+    if parts and all(part.shape == (3,) for part in parts):
+        return [np.array(parts)]
+    if any(part.size and part.shape[1:] != (3,) for part in parts):
+        raise checks.refuse("paths", wanted, paths)
+    return [part for part in parts if part.size]
+
+
+def _checked_contacts(contacts: Any) -> Floats:
+    """(n, 2, 3) points and normals."""
+    found: list[Any] = []
+    for touch in contacts if _is_iterable(contacts) else [contacts]:
+        if isinstance(touch, Hits):
+            found.extend(zip(touch.point[touch.hit], touch.normal[touch.hit], strict=True))
+        elif isinstance(touch, Contact):
+            found.append((touch.point_b, touch.normal))
+        elif isinstance(touch, (Hit, Event)):
+            found.extend([] if touch.point is None else [(touch.point, touch.normal)])
+        elif touch is not None:
+            raise checks.refuse("contacts", "a Hit, Hits, Contact or Event, or several", touch)
+    return np.array(found, np.float64).reshape(-1, 2, 3)
+
+
+def _is_iterable(value: object) -> bool:
+    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+
+
+def _draw_paths(axes: Axes, paths: list[Floats], view: View) -> None:
+    axes.set_prop_cycle(color=_PATH_COLOURS)
+    for path in paths:
+        axes.plot(*view.flat(path).T, linewidth=1.2, marker="o", markersize=4, markevery=[0])
+
+
+def _draw_contacts(axes: Axes, contacts: Floats, view: View) -> None:
+    if len(contacts) == 0:
+        return
+    (x, y), (across, upward) = view.flat(contacts).transpose(1, 2, 0)
+    axes.scatter(x, y, s=12, color=_CONTACT_COLOUR, zorder=3)
+    # Sized on the page and not in metres, so that arrows stay legible at any zoom.
+    upward = -upward if view.flipped else upward
+    axes.quiver(x, y, across, upward, color=_CONTACT_COLOUR, units="inches", scale=3, width=0.015, zorder=3)
+
+
+def _label(axes: Axes, shown: list[Exhibit], view: View) -> None:
+    from matplotlib.patches import Patch
+
+    axes.autoscale_view()
+    axes.set(aspect="equal", xlabel=f"{'xyz'[view.across]}, m", ylabel=f"{'xyz'[view.upward]}, m")
+    axes.yaxis.set_inverted(view.flipped)
+    kinds = [kind for kind in Kind if any(exhibit.kind is kind for exhibit in shown)]
+    if kinds:
+        keys = [Patch(facecolor=kind.value, label=kind.name.lower()) for kind in kinds]
+        axes.legend(handles=keys, loc="lower left", bbox_to_anchor=(0, 1), ncols=len(keys), frameon=False)

@@ -35,7 +35,7 @@ _ON_SCREEN = [
     "multisamples 4",
 ]
 _OFF_SCREEN = ["load-display p3tinydisplay", f"win-size {_WIDTH * _OVERSAMPLING} {_HEIGHT * _OVERSAMPLING}"]
-_NO_WINDOW = "cannot open a window; run this on a desktop with OpenGL, or add --screenshot FILE to play without a display"
+_NO_WINDOW = "cannot open a window; use a desktop with OpenGL, or add --screenshot FILE to need none"
 
 
 def require_display() -> None:

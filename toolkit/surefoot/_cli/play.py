@@ -10,6 +10,7 @@ from surefoot._demo.game.keys import Hold, each_step, parse_script
 from surefoot._demo.game.rehearsal import rehearse
 from surefoot._demo.game.rules import Game
 from surefoot._errors import InputError, SurefootError
+from surefoot._geometry.shapes import Mesh
 from surefoot._manager import CollisionManager
 
 SUMMARY = "Walk, run, jump and crouch on an obstacle course or your own level."
@@ -30,13 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.level is None and (options.scale != 1 or options.up == "z"):
-        raise UsageError("--scale and --up describe a level file, so they need a LEVEL")
+    if options.level is None and (options.scale != 1 or options.up == "z" or options.exclude):
+        raise UsageError("--scale, --up and --exclude describe a level file, so they need a LEVEL")
     window = _window()
     if options.screenshot is None:
         window.require_display()
     with CollisionManager(options.backend) as manager:
-        game = Game(manager, None if options.level is None else chosen_level(options))
+        game = Game(manager, None if options.level is None else Mesh(*chosen_level(options).whole()))
         if options.screenshot is None:
             with CollisionManager(options.backend) as spare:
                 rehearse(spare)

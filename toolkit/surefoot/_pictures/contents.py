@@ -22,10 +22,10 @@ from surefoot._world.groups import Group
 class Kind(Enum):
     """What a body is to someone who is debugging. The value is its colour, as RGBA from 0 to 1."""
 
-    SURFACE = (0.82, 0.82, 0.80, 1.0)
-    SOLID = (0.36, 0.58, 0.82, 1.0)
+    SURFACE = (0.90, 0.90, 0.88, 1.0)
+    SOLID = (0.66, 0.79, 0.93, 1.0)
     CHARACTER = (0.25, 0.70, 0.42, 1.0)
-    TRIGGER = (0.98, 0.72, 0.15, 0.4)
+    TRIGGER = (1.0, 0.75, 0.05, 0.55)
     DISABLED = (0.65, 0.45, 0.75, 0.2)
 
 

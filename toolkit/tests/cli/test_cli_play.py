@@ -43,7 +43,9 @@ def pixels(name):
     from panda3d import core
 
     texture = core.Texture()
-    assert texture.read(core.Filename.from_os_specific(str(Path(name).absolute())))
+    image = core.PNMImage(core.Filename.from_os_specific(str(Path(name).absolute())))
+    texture.set_auto_texture_scale(core.ATS_none)
+    assert texture.load(image)
     return np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8).reshape(720, 1280, 3).astype(int)
 
 

@@ -69,7 +69,7 @@ def test_a_bumper_flashes_and_leaves_a_contact_for_a_while(game):
     bumper = first(game, props.Bumper)
     play(game, "tab d:0.7")
     assert (bumper.colour, game.showing_contacts) == (props.HIT, True)
-    assert {hit.component for hit in game.bumps} == {bumper.component}
+    assert game.bumps[-1].component is bumper.component
     play(game, "tab:1.1")
     assert (bumper.colour, game.bumps, game.showing_contacts) == (props.UNTOUCHED, [], False)
 

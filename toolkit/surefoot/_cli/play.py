@@ -9,9 +9,10 @@ from surefoot._cli.progress import note
 from surefoot._demo.game.keys import Hold, each_step, parse_script
 from surefoot._demo.game.rehearsal import rehearse
 from surefoot._demo.game.rules import Game
-from surefoot._errors import InputError, SurefootError
+from surefoot._errors import InputError, LevelError, SurefootError
 from surefoot._geometry.shapes import Mesh
 from surefoot._manager import CollisionManager
+from surefoot._survey.places import NowhereToStandError
 
 SUMMARY = "Walk, run, jump and crouch on an obstacle course or your own level."
 
@@ -37,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     if options.screenshot is None:
         window.require_display()
     with CollisionManager(options.backend) as manager:
-        game = Game(manager, None if options.level is None else Mesh(*chosen_level(options).whole()))
+        game = _game(manager, options)
         if options.screenshot is None:
             with CollisionManager(options.backend) as spare:
                 rehearse(spare)
@@ -49,6 +50,13 @@ def run(options: argparse.Namespace) -> int:
             note(f"Wrote {options.screenshot}")
         print(_outcome(game))
     return 0
+
+
+def _game(manager: CollisionManager, options: argparse.Namespace) -> Game:
+    try:
+        return Game(manager, None if options.level is None else Mesh(*chosen_level(options).whole()))
+    except NowhereToStandError as error:
+        raise LevelError(f"{error}; 'surefoot inspect' can suggest a --scale or an --up") from None
 
 
 def _window() -> ModuleType:

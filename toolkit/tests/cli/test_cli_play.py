@@ -96,6 +96,12 @@ def test_no_display_is_one_line():
     assert re.fullmatch(r"surefoot: cannot open a window.*--screenshot.*\n", result.stderr)
 
 
+@needs_panda
+def test_a_level_with_nowhere_to_play_says_what_to_try(mistake):
+    Path("wall.obj").write_text("v 0 0 0\nv 9 0 0\nv 0 9 0\nf 1 2 3\n")
+    assert "surefoot inspect" in mistake("play", "wall.obj", "--screenshot", "play.png")
+
+
 def test_a_missing_extra_is_one_line():
     result = python(
         "-c", "import sys; sys.modules['panda3d'] = None; import surefoot._cli as c; c.main(['play'])"

@@ -22,6 +22,8 @@ nav:
       - servers.md
       - engines.md
       - command-line.md
+      - play.md
+      - debugging.md
       - examples.md
   - Backends:
       - backends.md
@@ -29,6 +31,7 @@ nav:
       - writing-a-backend.md
   - Background:
       - how-it-works.md
+      - performance.md
       - limits.md
       - compatibility.md
   - Reference:

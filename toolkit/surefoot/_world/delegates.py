@@ -6,7 +6,7 @@ from typing import Any, Generic, ParamSpec
 from surefoot._geometry import checks
 
 Arguments = ParamSpec("Arguments")
-_EVERYONE: Any = object()
+_EVERYONE: Any = ...  # not None, which may be an owner that was looked up and not found
 
 
 class Delegate(Generic[Arguments]):

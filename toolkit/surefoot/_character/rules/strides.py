@@ -45,9 +45,10 @@ def walking_duration(m: Record) -> float:
 def longest_glide(m: Record, rounding: float) -> float:
     """Between two clear places `d` apart, a ball of radius `r` comes at most d² / 8r nearer to anything.
 
-    So a round character that takes a short stride and ends in the clear has kept half its skin all the way.
+    So a round character that takes a short stride and ends in the clear has touched nothing on the way:
+    it used at most two thirds of its skin, besides the slack.
     """
-    return math.sqrt(8.0 * rounding * min(m.skin, rounding) / 3.0)
+    return math.sqrt(8.0 * rounding * min(m.skin, rounding) * 2.0 / 3.0)
 
 
 @inner

@@ -54,6 +54,31 @@ def test_it_slides_along_wall_seams(scene, slide_push):
     assert track.steps[:, 0] * 60 == pytest.approx(4 * math.cos(math.radians(30)), rel=0.01)
 
 
+@cases(degrees=(20, 40, 30), speed=(4, 1, 10))
+def test_it_walks_over_a_ridge_that_fits_between_its_corners(scene, degrees, speed):
+    scene.floor()
+    scene.prism([(1, 0), (3, 2 * math.tan(math.radians(degrees))), (5, 0)], name="a roof")
+    walker = box_walker(scene)
+    assert walker.walk(EAST, 6 / speed, speed).grounded.all()
+    assert walker.feet == scene.approx((6, 0, 0), 0.01)
+
+
+def test_jumping_does_not_take_it_up_a_steep_ramp(scene):
+    scene.floor()
+    scene.ramp(55)
+    walker = box_walker(scene)
+    track = walker.walk(
+        EAST, 4, before=lambda _: walker.character.grounded and walker.character.jump(4), displaced=True
+    )
+    assert track.heights.max() < 0.9
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_the_default_box_stands_upright(new_manager, up):
+    character = new_manager(up=up).add(sf.DiscreteCharacterController())
+    assert getattr(character.foot_position, up) == -0.9
+
+
 def test_it_rests_in_a_corner(scene):
     scene.floor()
     scene.corner(90, apex=2)

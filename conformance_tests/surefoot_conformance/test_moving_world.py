@@ -144,6 +144,44 @@ def test_m4_a_one_way_slab_is_landed_on_only_by_feet_that_clear_it(scene, apex, 
     assert walker.character.grounded
 
 
+@cases(jump=(1, 2.5, 4), shape=("capsule", "box", "capsule"))
+def test_a_jump_up_a_one_way_ramp_lands_on_it(scene, jump, shape):
+    tilt = turn("z", 30)
+    scene.body((20, 0.01, 2), tilt.apply((0, -0.01, 0)), tilt, one_way=True)
+    walker = scene.walker(at=(0, 0.2, 0), shape=shape)
+    walker.character.jump(jump)
+    assert walker.walk(EAST, 1.5, displaced=True).grounded[-1]
+    assert walker.foot_height > walker.x * math.tan(math.radians(30))
+
+
+@cases(speed=(2, 1, 5), jump=(3, 4.1, 2), timed=(False, True))
+@pytest.mark.parametrize("one_way", [False, True])
+def test_a_rider_that_jumps_lands_on_its_rising_lift_and_does_not_stop_it(scene, one_way, speed, jump, timed):
+    lift, rider = platform_and_rider(scene, False)
+    lift.one_way, home = one_way, lift.position
+    if timed:
+        lift.move_to(home + (0, speed, 0), duration=1)
+
+    def rise(time):
+        if timed:
+            scene.manager.update(DT)
+        else:
+            lift.position = home + (0, speed * time, 0)
+
+    rider.character.jump(jump)
+    assert rider.walk(STILL, 1, before=rise, displaced=True).grounded[-1]
+    assert rider.foot_height == scene.approx(speed)
+
+
+def test_a_rider_of_a_rider_does_not_lag(scene):
+    platform = scene.body((2, 0.1, 2), (0, -0.1, 0))
+    crate, rider = scene.walker(shape="box"), scene.walker(at=(0, 1.81, 0))
+    platform.move_to(platform.position + scene.world_vector((3, 0, 0)), duration=0.5)
+    for _ in range(30):
+        scene.manager.update(DT)
+    assert (crate.x, rider.x) == scene.approx((3, 3))
+
+
 def test_a_one_way_slab_is_no_wall_and_holds_a_falling_component(scene):
     scene.floor()
     slab = scene.body((0.5, 0.1, 2), (1.5, 1, 0), one_way=True)

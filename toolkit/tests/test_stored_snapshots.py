@@ -65,3 +65,11 @@ def test_a_pickle_names_only_its_own_class_and_a_later_format_is_refused(which):
     assert state.version == data["version"] == 1
     with pytest.raises(sf.InputError, match="version 2"):
         cls().__setstate__(data | {"version": 2})
+
+
+def test_a_pickle_that_cannot_bring_back_a_replaced_mesh_is_refused():
+    manager = sf.CollisionManager()
+    terrain = manager.add(sf.CollisionComponent(sf.Heightfield([[0, 0], [0, 0]], 1)))
+    state, terrain.shape = pickle.dumps(manager.snapshot()), sf.Sphere(5)
+    with pytest.raises(sf.InputError, match="mesh"):
+        manager.restore(pickle.loads(state))

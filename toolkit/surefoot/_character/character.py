@@ -104,7 +104,9 @@ class Character(Collider):
         if world.runner is None:
             world.runner = Runner(world)
         self._up = world.up
-        self._states["grounded"] = self._states["in_the_open"] = self._states["ground_id"] = 0
+        self._states["grounded"] = self._states["in_the_open"] = self._states["ground_id"] = self._states[
+            "passing"
+        ] = 0
 
     def _reshape(self, shape: Shape) -> None:
         super()._reshape(shape)

@@ -206,7 +206,7 @@ class DiscreteCharacterController(CharacterController):
     It has the interface of `CharacterController`, which is the more exact of the two.
 
     Args:
-        shape: A `Box`.
+        shape: A `Box`. The default stands along the up axis, whichever that is.
         slide_push: How far, in metres, a sliding sub-step is pushed off the wall, to slide more smoothly.
         **settings: Those of `CharacterController`.
     """
@@ -225,6 +225,11 @@ class DiscreteCharacterController(CharacterController):
     @slide_push.setter
     def slide_push(self, metres: float) -> None:
         self._settings["slide_push"] = checks.number("slide_push", metres, 0, 0.1)
+
+    def _joining(self, world: World) -> None:
+        super()._joining(world)
+        if self._shape is _DEFAULT_BOX and world.up == 2:
+            self._reshape(Box((0.3, 0.3, 0.9)))
 
     def _allowed(self, shape: Shape) -> Shape:
         if not isinstance(shape, Box):

@@ -17,6 +17,8 @@ SETTINGS = np.dtype(
     align=True,
 )
 
+MAX_PASSING = 4
+
 STATE = np.dtype(
     [
         ("vertical_speed", "f8"),
@@ -31,6 +33,7 @@ STATE = np.dtype(
         ("slope", *_VECTOR),  # the normal of the contact itself, which on an edge is not the ground's
         ("ground_position", *_VECTOR),  # where the ground's body was, which shows how it has moved since
         ("ground_rotation", "f8", 4),
+        ("passing", "i8", MAX_PASSING),  # the ids of the one-way bodies that it is passing through
     ],
     align=True,
 )
@@ -155,6 +158,8 @@ MOVE = np.dtype(
         ("first_trigger", "i4"),
         ("triggers", "i4"),
         ("asked", "i4", 3),
+        ("passing", "i8", MAX_PASSING),
+        ("passing_count", "i4"),
         ("rounds", "i4"),
         ("bump_count", "i4"),
         ("trail_count", "i4"),

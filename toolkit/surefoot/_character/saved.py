@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from surefoot._character.records import STATE
 from surefoot._world import stored
 
@@ -37,6 +35,7 @@ class CharacterState:
             "position": tuple(character.position),
             "rotation": tuple(character.rotation),
             "shape": stored.to_sizes(character.shape),
+            "last_ground": int(character._bodies.rows["ground"][character._slot]),
             "state": stored.to_columns(character._states, STATE_FIELDS),
         }
         return state
@@ -51,7 +50,7 @@ class CharacterState:
         state = character._states = stored.from_columns(data["state"], STATE)
         ground = world.find(int(state["ground_id"][0]))
         state["ground_slot"] = 0 if ground is None else ground._slot
-        character._bodies.rows["ground"][character._slot] = np.int64(state["ground_id"][0])
+        character._bodies.rows["ground"][character._slot] = data["last_ground"]
         character._bumps = b""
 
 

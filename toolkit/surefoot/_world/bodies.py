@@ -31,7 +31,7 @@ ROW = np.dtype(
     [
         ("id", "i8"),  # 0 in a free slot
         ("owner", "i8"),  # the key of its component or group
-        ("ground", "i8"),  # the id of what a character stands on, or 0
+        ("ground", "i8"),  # the id of what a character stands on, or last stood on if it is in the air
         ("shape", "i4"),
         ("layer", "u4"),
         ("mask", "u4"),

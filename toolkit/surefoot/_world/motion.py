@@ -25,6 +25,7 @@ STOP_SHORT = 1e-3
 _RIDER_REACH = 0.25
 """Characters this near a timed move are given the chance to be carried or pushed at once."""
 
+_TALLEST_STACK = 16
 _TOP = 0.5
 """A one-way body blocks where its normal points at least this much upwards."""
 
@@ -81,10 +82,33 @@ def _settle_characters(world: World, paths: list[tuple[CollisionComponent, Vec3]
         slots = world.checked_candidates(boxes, motions)[:, 1]
         near.append(slots[world.bodies.rows["character"][slots] & (slots != component._slot)])
     slots = np.unique(np.concatenate(near))
-    ids, keys = world.bodies.rows["id"][slots], world.bodies.rows["owner"][slots]
-    for key in np.unique(keys).tolist():
-        owner: Any = world.owners[key]
-        owner._settle(np.sort(ids[keys == key]))
+    for _ in range(_TALLEST_STACK):
+        if len(slots) == 0:
+            return
+        riders = _riders_of(world, slots)
+        ids, keys = world.bodies.rows["id"][slots], world.bodies.rows["owner"][slots]
+        for key in np.unique(keys).tolist():
+            owner: Any = world.owners[key]
+            owner._settle(np.sort(ids[keys == key]))
+        slots = riders
+
+
+def _riders_of(world: World, slots: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The characters that stand on these ones, as on a crate."""
+    world.sync()
+    rows, bounds = world.bodies.rows, world.shapes.bounds
+    carriers = world.bodies.read(slots)
+    reach = (
+        np.linalg.norm(bounds["half"][carriers["shape"]], axis=1)
+        + bounds["radius"][carriers["shape"]]
+        + _RIDER_REACH
+    )[:, None]
+    near = np.unique(
+        world.checked_candidates(
+            np.stack([carriers["position"] - reach, carriers["position"] + reach], axis=1)
+        )[:, 1]
+    )
+    return near[np.isin(rows["ground"][near], carriers["id"])]
 
 
 def _path(world: World, component: CollisionComponent, start: Vec3, end: Vec3) -> tuple[Any, Any, Any]:

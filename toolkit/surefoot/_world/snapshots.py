@@ -170,6 +170,10 @@ def _colliders_for(world: World, snapshot: Snapshot) -> dict[int, Any]:
             )
         if owner._world not in (None, world):
             raise InputError(f"state holds {owner!r}, which now belongs to another manager")
+        if saved.shape is None and stored.to_sizes(owner._shape) is not None:
+            raise InputError(
+                f"state was saved when {owner!r} had a mesh or hull, which a pickle does not hold; assign it first"
+            )
         owner._allowed(saved.shape or owner._shape)
         colliders[key] = owner
     return colliders

@@ -3,10 +3,11 @@
 import numpy as np
 
 from surefoot._character.records import TOUCH, UNKNOWN
-from surefoot._character.rounds.job import CONTACTS, RAYS, SWEEPS, candidates_of, rows_of, y_up
+from surefoot._character.rounds.job import CONTACTS, RAYS, SWEEPS, rows_of, y_up
+from surefoot._character.rounds.solids import holds_up, pass_through, pass_through_entered
 from surefoot._character.rules.measures import is_walkable
 from surefoot._character.rules.touches import add_touch
-from surefoot._kernels import ZERO, Record, Table, Vector, inline, inner, length, on_stack, put, put_row, vec
+from surefoot._kernels import ZERO, Record, Table, inline, inner, length, on_stack, put, put_row, vec
 
 
 @inner
@@ -59,7 +60,7 @@ def _take_sweep(job: Record, m: Record, sweeps: Table) -> bool:
         m.inside, m.fraction = hit.inside, min(max(hit.distance / size, 0.0), 1.0) if size > 0.0 else 0.0
         put(m.hit_point, y_up(job, vec(hit.point)))
         put(m.hit_normal, y_up(job, vec(hit.normal)))
-        if rows_of(job)[hit.body].one_way and not m.sweeps_blade and not _can_land(m, vec(m.hit_normal)):
+        if rows_of(job)[hit.body].one_way and not m.sweeps_blade and not is_walkable(m, vec(m.hit_normal)):
             return not pass_through(job, m, hit.body)
     return True
 
@@ -68,14 +69,12 @@ def _take_sweep(job: Record, m: Record, sweeps: Table) -> bool:
 def _take_contacts(job: Record, m: Record, touches: Table, contacts: Table) -> None:
     first, end = _answers_to(job, CONTACTS, contacts, m.asked[CONTACTS])
     rows, new = rows_of(job), on_stack(1, TOUCH)[0]
-    for k in range(first, end):
-        if rows[contacts[k].body].one_way and contacts[k].distance < -m.hair:
-            pass_through(job, m, contacts[k].body)
+    pass_through_entered(job, m, contacts, first, end)
     m.touch_count, m.nearest = 0, np.inf
     for k in range(first, end):
         hit = contacts[k]
         normal = y_up(job, vec(hit.normal))
-        if rows[hit.body].one_way and not (_can_land(m, normal) and place_of(job, m, hit.body) >= 0):
+        if rows[hit.body].one_way and not holds_up(job, m, hit):
             continue
         new.gap, new.body, new.triangle, new.role, new.bumped = (
             hit.distance - m.skin,
@@ -88,34 +87,3 @@ def _take_contacts(job: Record, m: Record, touches: Table, contacts: Table) -> N
         put(new.normal, normal)
         put(new.surface, y_up(job, vec(hit.surface)) if m.knows_surfaces else ZERO)
         add_touch(m, touches, new)
-
-
-@inline
-def _can_land(m: Record, normal: Vector) -> bool:
-    return is_walkable(m, normal) and (m.grounded or m.vertical <= 0.0)
-
-
-@inner
-def place_of(job: Record, m: Record, body: int) -> int:
-    candidates = candidates_of(job)
-    for k in range(m.first, m.first + m.solids):
-        if candidates[k] == body:
-            return k
-    return -1
-
-
-@inner
-def put_last(job: Record, m: Record, body: int) -> bool:
-    """Move a body to the end of a move's solids, if it is among them."""
-    candidates, place, last = candidates_of(job), place_of(job, m, body), m.first + m.solids - 1
-    for k in range(place if place >= 0 else last, last):
-        candidates[k], candidates[k + 1] = candidates[k + 1], body
-    return place >= 0
-
-
-@inline
-def pass_through(job: Record, m: Record, body: int) -> bool:
-    """A one-way body that is met from below or from the side is no obstacle for the rest of the move."""
-    was_solid = put_last(job, m, body)
-    m.solids -= was_solid
-    return was_solid

@@ -109,7 +109,7 @@ def _take_state(job: Record, m: Record, body: Record, velocity: Vector, dt: floa
     m.push_left = push_limit(m)
     m.asks_contacts = m.asks_sweep = False
     m.touch_count = m.strides = m.stalls = m.corrections = m.pushes = m.drops = m.refusals = 0
-    m.retreats = m.ray_count = m.rounds = m.bump_count = m.trail_count = 0
+    m.passing_count = m.retreats = m.ray_count = m.rounds = m.bump_count = m.trail_count = 0
 
 
 @inline

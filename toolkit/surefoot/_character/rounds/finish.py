@@ -1,5 +1,6 @@
 """Store the results of a batch of moves, and find the triggers that they crossed."""
 
+from surefoot._character.records import MAX_PASSING
 from surefoot._character.rounds.job import bumps_of, in_world, job_at, move_of, rows_of, state_of, trail_of
 from surefoot._kernels import ZERO, Record, Table, entry, inline, inner, put, put_quaternion, scale, sub, vec
 from surefoot._queries.packing import aim
@@ -42,7 +43,9 @@ def _store_state(job: Record, m: Record, rows: Table) -> None:
         state.ground_slot, state.ground_id = m.ground, ground.id
         put(state.ground_position, vec(ground.position))
         put_quaternion(state.ground_rotation, ground.rotation)
-    rows[m.slot].ground = state.ground_id
+        rows[m.slot].ground = ground.id
+    for k in range(MAX_PASSING):
+        state.passing[k] = m.passing[k] if k < m.passing_count else 0
 
 
 @entry

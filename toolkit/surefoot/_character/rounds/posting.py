@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from surefoot._character.records import MAX_RAYS
-from surefoot._character.rounds.answers import put_last
 from surefoot._character.rounds.job import (
     CONTACTS,
     MAX_BUMPS,
@@ -17,6 +16,7 @@ from surefoot._character.rounds.job import (
     rows_of,
     trail_of,
 )
+from surefoot._character.rounds.solids import put_last
 from surefoot._character.rules.measures import UP
 from surefoot._character.rules.questions import DONE
 from surefoot._kernels import (

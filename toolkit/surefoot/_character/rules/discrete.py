@@ -7,7 +7,8 @@ at which the box is free:
 2. The motion along what was in the way there, settled.
 3. The wanted position as it is.
 
-If none is free the character stays, and counts as grounded.
+If none is free the character stays, and counts as grounded. Three further tries mend what four rays cannot see:
+the box is raised over a crest between its corners, and when blocked in the air it falls straight, or down a slope.
 """
 
 import numpy as np
@@ -37,6 +38,7 @@ from surefoot._kernels import (
     inner,
     length,
     put,
+    put_row,
     row,
     scale,
     sub,
@@ -45,8 +47,8 @@ from surefoot._kernels import (
 )
 
 _NEXT, _RAYS_CAST, _TESTED, _CHECKED = range(DONE + 1, DONE + 5)
-_WANTED, _SLID, _UNSETTLED, _UPRIGHT = range(4)
-"""The tries, of which `m.attempt` holds the present one. The last lets a blocked character still fall."""
+_WANTED, _RAISED, _SLID, _UNSETTLED, _UPRIGHT, _DOWNHILL = range(6)
+"""The tries, of which `m.attempt` holds the present one."""
 
 _MOST_SUB_STEPS = 65536
 _PUSHES = 4
@@ -185,16 +187,39 @@ def _within_reach(m: Record, point: Vector, normal: Vector) -> bool:
     return rise <= (m.step_height if m.grounded else m.skin) + m.hair
 
 
+@inline
+def _try_raised(m: Record, touches: Table) -> bool:
+    """If the settled box is only sunk into walkable ground, stand it on that."""
+    lift, support = 0.0, touches[0]
+    for k in range(m.touch_count):
+        if not is_walkable(m, vec(touches[k].normal)):
+            return False
+        if -touches[k].gap / touches[k].normal[1] > lift:
+            lift, support = -touches[k].gap / touches[k].normal[1], touches[k]
+    slope = flat_length(vec(m.ground_normal)) / m.ground_normal[1]
+    allowed = max(m.step_height, flat_length(vec(m.sub_step)) * slope) if m.grounded else m.skin
+    if m.sub_step[1] > 0.0 or m.trial[1] + lift - m.position[1] > allowed + m.hair:
+        return False
+    m.attempt, m.standing_ray, m.ray_body[0] = _RAISED, 0, support.body
+    put_row(m.ray_point, 0, vec(support.point))
+    put_row(m.ray_normal, 0, vec(support.normal))
+    m.trial[1] += lift
+    _test(m, vec(m.trial), _TESTED)
+    return True
+
+
 @inner
 def _tested(m: Record, touches: Table) -> None:
     if _is_free(m):
         _go(m, touches)
         return
+    if m.attempt == _WANTED and _try_raised(m, touches):
+        return
     away, motion = ZERO, vec(m.sub_step)
     for k in range(m.touch_count):
         away = add(away, vec(touches[k].normal))
-        touches[k].bumped = m.attempt == _WANTED
-    if m.attempt == _WANTED:
+        touches[k].bumped = m.attempt <= _RAISED
+    if m.attempt <= _RAISED:
         if motion[1] > 0.0 and unit(away)[1] < -0.5:
             m.vertical, m.vertical_speed, m.sub_step[1] = 0.0, min(m.vertical_speed, 0.0), 0.0
         tangent = unit(cross(away, UP))
@@ -204,6 +229,8 @@ def _tested(m: Record, touches: Table) -> None:
         _try(m, _UNSETTLED, motion)
     elif m.attempt == _UNSETTLED and motion[1] != 0.0 and flat_length(motion) > 0.0:
         _try(m, _UPRIGHT, (0.0, motion[1], 0.0))
+    elif m.attempt != _DOWNHILL and motion[1] < 0.0 and not is_walkable(m, unit(away)):
+        _try(m, _DOWNHILL, advance((0.0, motion[1], 0.0), unit(away), -motion[1] * unit(away)[1]))
     else:
         if not m.grounded and m.touch_count > 0:
             m.ground = touches[0].body

@@ -12,6 +12,9 @@ from numba import types
 from surefoot._kernels.cache import enable_cache
 from surefoot._kernels.linking import IS_AVAILABLE, EntryCompiler, StepCompiler
 
+if numba.config.DISABLE_JIT:
+    raise ImportError("surefoot's kernels only run compiled: unset NUMBA_DISABLE_JIT")
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime a kernel counts no references, and one that would allocate fails to compile.

@@ -51,7 +51,7 @@ def find_changes(world: World) -> Changes:
     if len(moved) == 0:
         return Changes(old, np.zeros(0, NOTE), np.zeros(0, NOTE))
     tested = _candidate_keys(world, moved)
-    parts = world.workers.map(lambda first, end: _test(world, tested[first:end]), len(tested), _BATCH)
+    parts = world.workers.map(lambda first, end: _test(world, tested[first:end]), len(tested), _BATCH, 8)
     found, began = np.concatenate([keys for keys, _ in parts]), joined([notes for _, notes in parts])
     pairs, ended = np.empty(len(old) + len(found), np.int64), np.empty(len(old), np.int64)
     kept, gone = _merge(rows, old, found, pairs, ended)

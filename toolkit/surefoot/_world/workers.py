@@ -18,8 +18,13 @@ class Workers:
         self._pool: ThreadPoolExecutor | None = None
         self._process = 0
 
-    def map(self, work: Callable[[int, int], Result], count: int, most: int) -> list[Result]:
-        """`work(first, end)` for even parts of at most `most` items, which do not depend on the threads."""
+    def map(
+        self, work: Callable[[int, int], Result], count: int, most: int, parts_each: int = 1
+    ) -> list[Result]:
+        """`work(first, end)` for even parts of at most `most` items, which do not depend on the threads.
+
+        A thread is woken only if there are `parts_each` for it, since quick parts do not pay for that.
+        """
         if count <= most:
             return [work(0, count)]
         parts = -(-count // most)
@@ -30,7 +35,9 @@ class Workers:
             for part in waiting:
                 results[part] = work(count * part // parts, count * (part + 1) // parts)
 
-        helpers = [self._started().submit(take_parts) for _ in range(min(self.threads, parts) - 1)]
+        helpers = [
+            self._started().submit(take_parts) for _ in range(min(self.threads, parts // parts_each) - 1)
+        ]
         try:
             take_parts()
         finally:

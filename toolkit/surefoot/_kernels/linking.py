@@ -19,11 +19,36 @@ _RELIED_ON = (
     "_finalize_final_module",
     "_get_module_for_linking",
     "_optimize_functions",
+    "_optimize_final_module",
 )
 IS_AVAILABLE = all(hasattr(JITCodeLibrary, name) for name in _RELIED_ON)
 
+_UNUSED_PASSES = {
+    "annotate_types",
+    "dead_branch_prune",
+    "find_literally",
+    "inline_closure_likes",
+    "inline_overloads",
+    "ir_legalization",
+    "literal_unroll",
+    "LiteralPropagation",
+    "make_function_op_code_to_jit_function",
+    "nopython_rewrites",
+    "rewrite_semantic_constants",
+    "with_lifting",
+}
+"""These serve closures, array expressions, counted references and other things that no kernel has."""
+
 
 class _EntryLibrary(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout  # optimising the linked module does the rest
+
+    def _optimize_final_module(self) -> None:
+        """Once, where Numba first optimises to prune reference counts."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
     def add_linking_library(self, library: Any) -> None:
         for needed in (library, *getattr(library, "callees", ())):
             super().add_linking_library(needed)
@@ -32,9 +57,6 @@ class _EntryLibrary(JITCodeLibrary):
 class _StepLibrary(_EntryLibrary):
     callees: tuple[Any, ...] = ()
     _final_module: Any
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
 
     def finalize(self) -> None:
         self.callees = tuple(dict.fromkeys(self._linking_libraries))
@@ -57,6 +79,13 @@ class _StepLibrary(_EntryLibrary):
 
 class EntryCompiler(Compiler):
     library_class: Any = _EntryLibrary
+
+    def define_pipelines(self) -> list[Any]:
+        pipelines = super().define_pipelines()
+        for pipeline in pipelines:
+            pipeline.passes = [entry for entry in pipeline.passes if entry[0].name() not in _UNUSED_PASSES]
+            pipeline.finalize()
+        return pipelines
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)

@@ -13,7 +13,11 @@ class Answers(threading.local):
     def __init__(self, dtype: DTypeLike, columns: tuple[int, ...] = ()) -> None:
         self.rows = np.zeros((64, *columns), dtype)
 
-    def again(self, count: int, kernel: Any, *arguments: Any) -> NDArray[Any]:
-        """Run a kernel once more, now with room for the `count` rows that it found."""
-        self.rows = np.zeros((count + count // 2, *self.rows.shape[1:]), self.rows.dtype)
-        return self.rows[: kernel.call(*arguments, self.rows)]
+    def of(self, kernel: Any, *arguments: Any) -> NDArray[Any]:
+        """The rows that a kernel finds. If they fill the buffer, it runs once more with room for them all."""
+        rows = self.rows
+        count = kernel.call(*arguments, rows)
+        if count >= len(rows):
+            self.rows = rows = np.zeros((count + count // 2, *rows.shape[1:]), rows.dtype)
+            count = kernel.call(*arguments, rows)
+        return rows[:count]

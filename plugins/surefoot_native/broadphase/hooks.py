@@ -54,33 +54,18 @@ class TreeBroadphase:
 
     @hookimpl
     def find_in_boxes(self, boxes: NDArray[np.float64]) -> NDArray[np.int32]:
-        rows = self._in_boxes.rows
-        count = _IN_BOXES.call(self._nodes, boxes, rows)
-        return (
-            rows[:count] if count <= len(rows) else self._in_boxes.again(count, _IN_BOXES, self._nodes, boxes)
-        )
+        return self._in_boxes.of(_IN_BOXES, self._nodes, boxes)
 
     @hookimpl
     def find_along(self, boxes: NDArray[np.float64], motions: NDArray[np.float64]) -> NDArray[np.int32]:
-        rows = self._along.rows
-        count = _ALONG.call(self._nodes, boxes, motions, rows)
-        return (
-            rows[:count]
-            if count <= len(rows)
-            else self._along.again(count, _ALONG, self._nodes, boxes, motions)
-        )
+        return self._along.of(_ALONG, self._nodes, boxes, motions)
 
     @hookimpl
     def find_pairs(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         self._asked = grown(self._asked, len(self._places))
         used, _, bodies, _ = self._tree.item()
-        arguments = self._nodes[:used], self._places, self._asked, ids
-        kernel, rows = (
-            _PAIRS_OF_MOST if len(ids) > _FEW and len(ids) * 4 > bodies else _PAIRS_OF_A_FEW,
-            self._pairs.rows,
-        )
-        count = kernel.call(*arguments, rows)
-        return rows[:count] if count < len(rows) else self._pairs.again(count, kernel, *arguments)
+        kernel = _PAIRS_OF_MOST if len(ids) > _FEW and len(ids) * 4 > bodies else _PAIRS_OF_A_FEW
+        return self._pairs.of(kernel, self._nodes[:used], self._places, self._asked, ids)
 
     def _make_room(self, ids: NDArray[np.int32]) -> None:
         self._places = grown(self._places, int(ids.max()) + 1)

@@ -54,42 +54,16 @@ class ExactNarrowphase:
 
     @hookimpl
     def contacts(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        rows = self._contacts.rows
-        count = _CONTACTS.call(self._shapes, self._bodies, queries, candidates, rows)
-        return (
-            rows[:count]
-            if count < len(rows)
-            else self._contacts.again(count, _CONTACTS, self._shapes, self._bodies, queries, candidates)
-        )
+        return self._contacts.of(_CONTACTS, self._shapes, self._bodies, queries, candidates)
 
     @hookimpl
     def sweep(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        rows = self._impacts.rows
-        count = _IMPACTS.call(self._shapes, self._bodies, queries, candidates, rows)
-        return (
-            rows[:count]
-            if count < len(rows)
-            else self._impacts.again(count, _IMPACTS, self._shapes, self._bodies, queries, candidates)
-        )
+        return self._impacts.of(_IMPACTS, self._shapes, self._bodies, queries, candidates)
 
     @hookimpl
     def raycast(self, rays: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        rows = self._ray_hits.rows
-        count = _RAY_HITS.call(self._shapes, self._bodies, rays, candidates, rows)
-        return (
-            rows[:count]
-            if count < len(rows)
-            else self._ray_hits.again(count, _RAY_HITS, self._shapes, self._bodies, rays, candidates)
-        )
+        return self._ray_hits.of(_RAY_HITS, self._shapes, self._bodies, rays, candidates)
 
     @hookimpl
     def intersect_meshes(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.int32]:
-        rows = self._triangle_pairs.rows
-        count = _TRIANGLE_PAIRS.call(self._shapes, self._bodies, queries, candidates, rows)
-        return (
-            rows[:count]
-            if count < len(rows)
-            else self._triangle_pairs.again(
-                count, _TRIANGLE_PAIRS, self._shapes, self._bodies, queries, candidates
-            )
-        )
+        return self._triangle_pairs.of(_TRIANGLE_PAIRS, self._shapes, self._bodies, queries, candidates)

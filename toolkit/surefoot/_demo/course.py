@@ -8,6 +8,7 @@ import numpy as np
 
 from surefoot._geometry.shapes import Mesh
 from surefoot._levels.scene import Surface, merged
+from surefoot._pictures.triangles import box_faces
 
 HALF_WIDTH = 15.0
 """From the middle of the square floor to the boundary wall, in metres."""
@@ -19,9 +20,6 @@ _TREAD = 0.35
 
 _Span = tuple[float, float]
 
-# Corner 4i + 2j + k of a block is at the i-th x, the j-th y and the k-th z. Wound to face outwards.
-_QUADS = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
-_BLOCK_FACES = _QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 # Corner 3i + j of a wedge is at the i-th x: below the crest, the crest, then the toe.
 _WEDGE_FACES = np.array(
     [(0, 2, 1), (3, 4, 5), (0, 1, 4), (0, 4, 3), (1, 2, 5), (1, 5, 4), (0, 3, 5), (0, 5, 2)]
@@ -111,4 +109,4 @@ def _boundary() -> list[Piece]:
 
 
 def _block(xs: _Span, ys: _Span, zs: _Span) -> Mesh:
-    return Mesh([(x, y, z) for x in xs for y in ys for z in zs], _BLOCK_FACES)
+    return Mesh([(x, y, z) for x in xs for y in ys for z in zs], box_faces())

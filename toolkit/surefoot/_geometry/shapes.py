@@ -199,14 +199,6 @@ def as_shape(name: str, value: Any) -> Shape:
     raise checks.refuse(name, "a shape, such as Sphere, Box or Mesh", value)
 
 
-def as_convex(name: str, value: Any, purpose: str) -> Shape:
-    if isinstance(as_shape(name, value), SURFACES):
-        raise InputError(
-            f"{name} must be convex for {purpose}, not {value!r}; use a ConvexHull of its points"
-        )
-    return value
-
-
 def _checked_faces(faces: ArrayLike, vertex_count: int) -> NDArray[np.int32]:
     try:
         array = np.asarray(faces)

@@ -22,7 +22,7 @@ def as_mesh(shape: Shape, up: str = "y") -> Mesh:
         case ConvexHull():
             return Mesh(shape.points, shape._faces)
         case Box():
-            return Mesh(_BOX_CORNERS * shape.half_extents, _split(_BOX_QUADS))
+            return Mesh(_BOX_CORNERS * shape.half_extents, box_faces())
         case Sphere():
             return _revolved(_capsule_profile(shape.radius, 2 * shape.radius), up)
         case Capsule():
@@ -32,6 +32,11 @@ def as_mesh(shape: Shape, up: str = "y") -> Mesh:
                 np.array([(0, -1), (1, -1), (1, 1), (0, 1)]) * (shape.radius, shape.height / 2), up
             )
     raise TypeError(f"no triangles are known for {shape!r}")
+
+
+def box_faces() -> NDArray[np.int64]:
+    """Wound to face outwards, if corner 4i + 2j + k is at the i-th x, the j-th y and the k-th z."""
+    return _split(_BOX_QUADS)
 
 
 def unit_normals(corners: Floats) -> Floats:

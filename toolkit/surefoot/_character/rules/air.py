@@ -10,6 +10,7 @@ from surefoot._character.rules.measures import (
     goes_into,
     is_touching,
     is_walkable,
+    restored_gap,
     stand_on,
 )
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
@@ -32,6 +33,11 @@ from surefoot._kernels import (
 
 _CEILING = -0.5
 """A surface whose normal points this far down ends a rise. A steeper overhang only deflects it."""
+
+
+@inline
+def starts_in_the_air(m: Record) -> bool:
+    return not m.grounded or (m.dt > 0.0 and (m.vertical_speed > 0.0 or m.rise > 0.0))
 
 
 @inner
@@ -93,7 +99,7 @@ def _slide(m: Record, touches: Table, wanted: Vector, deepest: float) -> tuple[V
     for k in range(m.touch_count):
         touch = touches[k]
         if is_touching(m, touch):
-            count = add_plane(planes, count, vec(touch.normal), -touch.gap if touch.gap >= deepest else 0.0)
+            count = add_plane(planes, count, vec(touch.normal), -restored_gap(touch, deepest))
     return nearest_allowed(wanted, planes, count, m.hair)
 
 

@@ -13,7 +13,7 @@ the box is raised over a crest between its corners, and when blocked in the air 
 
 import numpy as np
 
-from surefoot._character.rules.air import take_off
+from surefoot._character.rules.air import starts_in_the_air, take_off
 from surefoot._character.rules.measures import (
     UP,
     at_height,
@@ -119,7 +119,7 @@ def _checked(m: Record, touches: Table) -> None:
     elif m.skips_ground:
         m.step = START
     else:
-        if not m.grounded or (m.dt > 0.0 and (m.vertical_speed > 0.0 or m.rise > 0.0)):
+        if starts_in_the_air(m):
             take_off(m)
         m.step = _NEXT
 

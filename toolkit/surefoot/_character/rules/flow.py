@@ -12,7 +12,7 @@ it ends, and a sweep if it is fast.
 
 from surefoot._character.records import GROUND
 from surefoot._character.rules import questions as at
-from surefoot._character.rules.air import fall, take_off
+from surefoot._character.rules.air import fall, starts_in_the_air, take_off
 from surefoot._character.rules.ground import walk
 from surefoot._character.rules.hops import crossed, dropped, lifted
 from surefoot._character.rules.ledges import lowered, probed
@@ -69,7 +69,7 @@ def follow_rules(m: Record, touches: Table) -> None:
 
 @inline
 def _set_off(m: Record) -> None:
-    if not m.grounded or (m.dt > 0.0 and (m.vertical_speed > 0.0 or m.rise > 0.0)):
+    if starts_in_the_air(m):
         take_off(m)
     duration = walking_duration(m) if m.grounded else m.time_left
     motion = scale(vec(m.wish), duration)

@@ -8,7 +8,15 @@ then lift the character, and the horizontal speed is the same on every walkable 
 import numpy as np
 
 from surefoot._character.records import GROUND, UNKNOWN, WALL
-from surefoot._character.rules.measures import UP, at_height, deepest_own, flat, flat_length, is_touching
+from surefoot._character.rules.measures import (
+    UP,
+    at_height,
+    deepest_own,
+    flat,
+    flat_length,
+    is_touching,
+    restored_gap,
+)
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
 from surefoot._kernels import (
     ZERO,
@@ -41,7 +49,7 @@ def along_the_ground(m: Record, touches: Table, wish: Vector, perched: bool) -> 
         slope, clearance, _ = _ground_under(m, touches, wish, perched, of_ground)
         for k in range(m.touch_count):
             if is_obstacle(m, touches[k]):
-                normal, gap = vec(touches[k].normal), _restored(touches[k], of_walls)
+                normal, gap = vec(touches[k].normal), restored_gap(touches[k], of_walls)
                 count = _add_crease(planes, count, normal, gap, slope, clearance)
                 for j in range(m.touch_count if normal[1] < 0.0 else 0):
                     if touches[j].role == GROUND:  # whichever ground it ends on, the head must fit
@@ -51,18 +59,12 @@ def along_the_ground(m: Record, touches: Table, wish: Vector, perched: bool) -> 
                             normal,
                             gap,
                             vec(touches[j].normal),
-                            _restored(touches[j], of_ground),
+                            restored_gap(touches[j], of_ground),
                         )
         motion, possible = nearest_allowed(wish, planes, count, m.hair)
         if possible and length(motion) <= length(wish) + 30.0 * m.skin:
             return at_height(motion, _ground_under(m, touches, motion, perched, of_ground)[2])
     return ZERO
-
-
-@inline
-def _restored(touch: Record, deepest: float) -> float:
-    """The gap to make good. One deeper than `deepest` is left to the push-out, and only must not grow."""
-    return touch.gap if touch.gap >= deepest else 0.0
 
 
 @inner
@@ -73,7 +75,7 @@ def _ground_under(
     slope, clearance, rise = UP, 0.0, 0.0 if perched else -np.inf
     for k in range(m.touch_count):
         if touches[k].role == GROUND:
-            normal, gap = vec(touches[k].normal), _restored(touches[k], deepest)
+            normal, gap = vec(touches[k].normal), restored_gap(touches[k], deepest)
             needed = -(gap + dot(flat(normal), motion)) / normal[1]
             if needed > rise:
                 slope, clearance, rise = normal, gap, needed

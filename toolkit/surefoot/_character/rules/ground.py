@@ -14,6 +14,7 @@ from surefoot._character.rules.measures import (
     flat,
     goes_into,
     is_touching,
+    is_walkable,
     nudge,
     slack,
     stand_on,
@@ -71,7 +72,7 @@ def _needs_probe(m: Record, touch: Record, wish: Vector, lift: float) -> bool:
     """Whether a touch is in the way, or is what holds the character up."""
     holds_up = touch.normal[1] > 0.0 and lift < -2.0 * m.hair
     if not is_touching(m, touch):
-        return holds_up and touch.normal[1] >= m.least_up
+        return holds_up and is_walkable(m, vec(touch.normal))
     return holds_up or touch.gap < -2.0 * m.hair or goes_into(touch, wish)
 
 

@@ -7,6 +7,7 @@ from surefoot._character.rules.measures import (
     feet,
     ground_height,
     is_touching,
+    is_walkable,
     plane_height,
     slack,
 )
@@ -116,8 +117,8 @@ def accept_landing(m: Record, support: Record) -> bool:
     point, surface = vec(support.point), vec(support.surface)
     # Between contact points, since round feet roll part of the way down an edge; and less what a slope explains.
     drop = min(m.ground_point[1], ground_height(m, point)) - point[1]
-    surface = surface if surface[1] >= m.least_up else vec(support.normal)
-    if surface[1] >= m.least_up:
+    surface = surface if is_walkable(m, surface) else vec(support.normal)
+    if is_walkable(m, surface):
         drop = min(drop, m.ground_point[1] - plane_height(point, surface, vec(m.ground_point)))
     if drop <= (max(m.snap_distance, m.step_height) if m.hopping else m.snap_distance) + m.hair:
         return True

@@ -43,6 +43,12 @@ def deepest_own(m: Record) -> float:
 
 
 @inline
+def restored_gap(touch: Record, deepest: float) -> float:
+    """The gap to make good. One deeper than `deepest` is left to the push-out, and only must not grow."""
+    return touch.gap if touch.gap >= deepest else 0.0
+
+
+@inline
 def is_walkable(m: Record, normal: Vector) -> bool:
     return normal[1] >= m.least_up
 

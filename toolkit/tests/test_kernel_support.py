@@ -9,7 +9,7 @@ import numba
 import numpy as np
 import pytest
 
-from surefoot._kernels import inner, linking, options
+from surefoot._kernels import linking, options, subkernel
 
 
 def test_kernels_run_without_reference_counting_and_so_cannot_allocate():
@@ -18,7 +18,7 @@ def test_kernels_run_without_reference_counting_and_so_cannot_allocate():
 
 
 def test_a_step_is_compiled_once_and_gets_no_machine_code_of_its_own():
-    step = inner(lambda number: number + 1)
+    step = subkernel(lambda number: number + 1)
     assert numba.njit(**options._ENTRY)(lambda small: step(1) + step(2) + step(small))(np.int32(3)) == 9
     (compiled,) = step.overloads.values()
     assert linking.IS_AVAILABLE
@@ -37,10 +37,10 @@ def run(folder, **environment):
 def toy(tmp_path):
     (tmp_path / "surefoot_toy_value.py").write_text("VALUE = 1\n")
     source = """
-        from surefoot._kernels import entry
+        from surefoot._kernels import kernel
         from surefoot_toy_value import VALUE
 
-        @entry
+        @kernel
         def answer():
             return VALUE
     """

@@ -2,14 +2,14 @@
 
 import math
 
-from surefoot._kernels import Table, entry, on_stack, prefetch
+from surefoot._kernels import Table, kernel, on_stack, prefetch
 from surefoot_native.broadphase.edit import given_box
 from surefoot_native.tree.build import RUN_BITS, set_item
 from surefoot_native.tree.nodes import EMPTY, LANES, area, lane_box, node_box, outward, set_lane_box
 from surefoot_native.tree.search import STACK, WAITING, push_lanes, start
 
 
-@entry
+@kernel
 def move_leaves(nodes: Table, places: Table, ids: Table, boxes: Table, items: Table) -> int:
     """Give present bodies their new boxes, without refitting. Write the others to `items` and count them."""
     count = 0
@@ -27,7 +27,7 @@ def move_leaves(nodes: Table, places: Table, ids: Table, boxes: Table, items: Ta
     return count
 
 
-@entry
+@kernel
 def refit(nodes: Table, order: Table) -> float:
     """Recompute every box, and return how loose the tree is: the mean logarithm of the nodes' areas.
 
@@ -50,7 +50,7 @@ def refit(nodes: Table, order: Table) -> float:
     return looseness / count
 
 
-@entry
+@kernel
 def gather(nodes: Table, places: Table, items: Table, count: int) -> int:
     """Append every present body to the first `count` items, and return the new count."""
     for body in range(len(places)):
@@ -61,7 +61,7 @@ def gather(nodes: Table, places: Table, items: Table, count: int) -> int:
     return count
 
 
-@entry
+@kernel
 def name_leaves(nodes: Table, used: int, items: Table, places: Table) -> None:
     """Turn the leaves of a fresh build from runs of one item into the ids of bodies."""
     for index in range(used):

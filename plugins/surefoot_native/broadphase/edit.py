@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from surefoot._kernels import Record, Table, Vector, add, entry, highest, inline, inner, lowest, on_stack, sub
+from surefoot._kernels import Record, Table, Vector, add, inline, kernel, on_stack, sub, subkernel, vmax, vmin
 from surefoot_native.tree.build import ITEM, item_box, set_item
 from surefoot_native.tree.nodes import (
     EMPTY,
@@ -32,7 +32,7 @@ def given_box(boxes: Table, k: int) -> tuple[Vector, Vector]:
     return (boxes[k, 0, 0], boxes[k, 0, 1], boxes[k, 0, 2]), (boxes[k, 1, 0], boxes[k, 1, 1], boxes[k, 1, 2])
 
 
-@entry
+@kernel
 def set_each(trees: Table, nodes: Table, places: Table, ids: Table, boxes: Table) -> int:
     """Add or move bodies until `places` or `nodes` has no more room, and return how many were done."""
     tree = trees[0]
@@ -53,7 +53,7 @@ def set_each(trees: Table, nodes: Table, places: Table, ids: Table, boxes: Table
     return len(ids)
 
 
-@entry
+@kernel
 def remove_each(trees: Table, nodes: Table, places: Table, ids: Table) -> None:
     for body in ids:
         if body < len(places) and places[body] > 0:
@@ -69,7 +69,7 @@ def _stays_near(nodes: Table, index: int, box: tuple[Vector, Vector]) -> bool:
     return area(union(around, box)) <= area(around)
 
 
-@inner
+@subkernel
 def _refit_above(nodes: Table, index: int) -> None:
     while index != 0:
         parent = nodes[index].parent
@@ -77,7 +77,7 @@ def _refit_above(nodes: Table, index: int) -> None:
         index = parent // LANES
 
 
-@inner
+@subkernel
 def _attach(nodes: Table, places: Table, place: int, child: int, box: tuple[Vector, Vector]) -> None:
     node = nodes[place // LANES]
     node.child[place % LANES] = child
@@ -88,7 +88,7 @@ def _attach(nodes: Table, places: Table, place: int, child: int, box: tuple[Vect
         places[~child] = place + 1
 
 
-@inner
+@subkernel
 def _remove(tree: Record, nodes: Table, places: Table, body: int) -> None:
     place = places[body] - 1
     places[body] = 0
@@ -145,7 +145,7 @@ def _best_node(nodes: Table, box: tuple[Vector, Vector]) -> int:
         index = best
 
 
-@inner
+@subkernel
 def _new_node(tree: Record, nodes: Table) -> int:
     index = tree.free
     if index != 0:
@@ -180,7 +180,7 @@ def _share_out(
     for lane in range(LANES):
         lower, upper = lane_box(nodes[index], lane)
         set_item(items[lane], nodes[index].child[lane], (lower, upper))
-        low, high = lowest(low, add(lower, upper)), highest(high, add(lower, upper))
+        low, high = vmin(low, add(lower, upper)), vmax(high, add(lower, upper))
     spread = sub(high, low)
     axis = 0 if spread[0] >= max(spread[1], spread[2]) else 1 if spread[1] >= spread[2] else 2
     clear(nodes[index], nodes[index].parent)

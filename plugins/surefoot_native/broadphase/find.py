@@ -1,6 +1,6 @@
 """The bodies in boxes and along paths. Each kernel writes the rows that fit and returns how many there are."""
 
-from surefoot._kernels import Table, entry, inline, on_stack, row
+from surefoot._kernels import Table, inline, kernel, on_stack, row
 from surefoot_native.broadphase.edit import given_box
 from surefoot_native.tree.search import (
     STACK,
@@ -20,7 +20,7 @@ def _note(found: Table, count: int, first: int, second: int) -> int:
     return count + 1
 
 
-@entry
+@kernel
 def in_boxes(nodes: Table, boxes: Table, found: Table) -> int:
     stack, count = on_stack(STACK, WAITING), 0
     for query in range(len(boxes)):
@@ -34,7 +34,7 @@ def in_boxes(nodes: Table, boxes: Table, found: Table) -> int:
     return count
 
 
-@entry
+@kernel
 def along(nodes: Table, boxes: Table, motions: Table, found: Table) -> int:
     stack, count = on_stack(STACK, WAITING), 0
     for query in range(len(boxes)):

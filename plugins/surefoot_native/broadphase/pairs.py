@@ -6,7 +6,7 @@ body, all false before and after.
 
 import numpy as np
 
-from surefoot._kernels import Record, Table, entry, inline, on_stack, wide
+from surefoot._kernels import Record, Table, inline, kernel, on_stack, wide
 from surefoot_native.tree.lanes import lanes_in_box
 from surefoot_native.tree.nodes import EMPTY, LANES
 from surefoot_native.tree.search import STACK, WAITING, Region, next_in_region, start
@@ -24,7 +24,7 @@ def _region_at(node: Record, lane: int) -> Region:
     )
 
 
-@entry
+@kernel
 def of_a_few(nodes: Table, places: Table, asked: Table, ids: Table, found: Table) -> int:
     stack, count = on_stack(STACK, WAITING), 0
     for body in ids:
@@ -42,7 +42,7 @@ def of_a_few(nodes: Table, places: Table, asked: Table, ids: Table, found: Table
     return count
 
 
-@entry
+@kernel
 def of_most(nodes: Table, places: Table, asked: Table, ids: Table, found: Table) -> int:
     """Descend the tree against itself: the two bodies of a pair are under two lanes of exactly one node."""
     stack, count = on_stack(_BOTH_STACKS, _MEETING), 0

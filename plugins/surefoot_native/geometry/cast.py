@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot._kernels import ZERO, Vector, dot, inline, inner, scale, sub
+from surefoot._kernels import ZERO, Vector, dot, inline, scale, sub, subkernel
 from surefoot_native.geometry.convex import ROUND, Convex, eroded, moved, support
 from surefoot_native.geometry.distance import gap_between
 
@@ -47,7 +47,7 @@ def sweep_of(shape: Convex, direction: Vector, length: float, margin: float, esc
     return Sweep(shape, eroded(shape, 2.0 * GRAZE), direction, length, margin, escape)
 
 
-@inner
+@subkernel
 def cast(sweep: Sweep, target: Convex, limit: float) -> Impact:
     """The first impact. One that is farther than `limit` may be reported as none."""
     travel, stop = 0.0, sweep.margin + GRAZE

@@ -14,10 +14,10 @@ from surefoot._kernels import (
     array_at,
     dot,
     inline,
-    inner,
     length,
     scale,
     sub,
+    subkernel,
     to_local,
     to_world,
     vec,
@@ -82,7 +82,7 @@ def _towards(edge: Vector, direction: Vector) -> Vector:
     return scale(edge, 1.0 if dot(edge, direction) >= 0.0 else -1.0)
 
 
-@inner
+@subkernel
 def support(shape: Convex, direction: Vector) -> Vector:
     """The point of the core that lies farthest in a direction."""
     u, v, w = shape.u, shape.v, shape.w
@@ -108,7 +108,7 @@ def support(shape: Convex, direction: Vector) -> Vector:
     return end
 
 
-@inner
+@subkernel
 def bounds(shape: Convex) -> tuple[Vector, Vector]:
     """The axis-aligned box around a shape."""
     if shape.kind == ROUND:
@@ -133,7 +133,7 @@ def _shortened(edge: Vector, amount: float) -> Vector:
     return scale(edge, max(1.0 - amount / length(edge), 0.5))
 
 
-@inner
+@subkernel
 def eroded(shape: Convex, amount: float) -> Convex:
     """The shape with every face moved inwards by at least `amount`."""
     u, v, w = shape.u, shape.v, shape.w

@@ -1,6 +1,6 @@
 """The signed distance between any two convex things, by the best method for the pair."""
 
-from surefoot._kernels import Vector, advance, dot, inline, inner, scale, sub, unit
+from surefoot._kernels import Vector, advance, dot, inline, normalize, scale, sub, subkernel
 from surefoot_native.geometry.convex import (
     BOX,
     CYLINDER,
@@ -28,7 +28,7 @@ def gap_between(a: Convex, b: Convex, reach: float) -> Gap:
     return _general_gap(a, b, reach)
 
 
-@inner
+@subkernel
 def _general_gap(a: Convex, b: Convex, reach: float) -> Gap:
     if a.kind == ROUND and b.kind == ROUND:
         return between_rounds(a, b)
@@ -56,7 +56,7 @@ def _squared_up(a: Convex, b: Convex, distance: float, normal: Vector) -> tuple[
     flat = face_normal(b) if b.kind == TRIANGLE else b.v
     axes = (flat, a.v, b.u if b.kind == BOX else flat, b.w if b.kind == BOX else flat, a.u, a.w)
     for k in range(6 if a.kind == BOX else 4):
-        axis = unit(scale(axes[k], dot(axes[k], normal)))
+        axis = normalize(scale(axes[k], dot(axes[k], normal)))
         if dot(axis, normal) > 0.9999:
             apart = dot(sub(support(a, scale(axis, -1.0)), support(b, axis)), axis)
             if apart > distance - 1e-9:

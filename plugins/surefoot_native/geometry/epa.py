@@ -12,14 +12,14 @@ from surefoot._kernels import (
     cross,
     dot,
     inline,
-    inner,
     length,
+    normalize,
     on_stack,
     perpendicular,
     put,
     scale,
     sub,
-    unit,
+    subkernel,
     vec,
 )
 from surefoot_native.geometry.convex import POINT, Convex, support
@@ -30,12 +30,12 @@ _FACE = np.dtype([("corner", "i4", 3), ("normal", "f8", 3), ("offset", "f8")], a
 _EDGE = np.dtype([("start", "i4"), ("end", "i4")], align=True)
 
 
-@inner
+@subkernel
 def _difference(a: Convex, b: Convex, direction: Vector) -> Vector:
     return sub(support(a, direction), support(b, scale(direction, -1.0)))
 
 
-@inner
+@subkernel
 def depth_between(a: Convex, b: Convex) -> tuple[float, Vector]:
     """How far, and in which direction, `a` must move to leave `b`."""
     corners, faces, horizon = on_stack(_CORNERS, POINT), on_stack(_FACES, _FACE), on_stack(_FACES, _EDGE)
@@ -85,11 +85,11 @@ def _first_tetrahedron(a: Convex, b: Convex, corners: Table, faces: Table) -> fl
     return size
 
 
-@inner
+@subkernel
 def _set_face(faces: Table, index: int, corners: Table, i: int, j: int, k: int) -> None:
     face, first = faces[index], vec(corners[i].at)
     face.corner[0], face.corner[1], face.corner[2] = i, j, k
-    normal = unit(cross(sub(vec(corners[j].at), first), sub(vec(corners[k].at), first)))
+    normal = normalize(cross(sub(vec(corners[j].at), first), sub(vec(corners[k].at), first)))
     put(face.normal, normal)
     face.offset = dot(normal, first) if dot(normal, normal) > 0.0 else np.inf
 

@@ -8,14 +8,27 @@ import math
 
 import numpy as np
 
-from surefoot._kernels import ZERO, Vector, advance, cross, dot, inline, inner, on_stack, put, scale, sub, vec
+from surefoot._kernels import (
+    ZERO,
+    Vector,
+    advance,
+    cross,
+    dot,
+    inline,
+    on_stack,
+    put,
+    scale,
+    sub,
+    subkernel,
+    vec,
+)
 from surefoot_native.geometry.convex import Convex, Gap, support
 
 _CORNER = np.dtype([("at", "f8", 3), ("on_b", "f8", 3)], align=True)
 _ITERATIONS = 96
 
 
-@inner
+@subkernel
 def distance_between(a: Convex, b: Convex) -> Gap:
     """The gap between the cores. Its distance is 0, with no normal, when they touch or overlap."""
     corners = on_stack(4, _CORNER)
@@ -88,7 +101,7 @@ def _nearest_on_edge(a: Vector, b: Vector) -> tuple[Vector, float]:
     return scale(cross(cross(edge, a), edge), 1.0 / square), along / square
 
 
-@inner
+@subkernel
 def _nearest_on_triangle(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
     """The point nearest the origin, and the weights of the corners in it. The triangle may be degenerate."""
     ab, ac = sub(b, a), sub(c, a)

@@ -13,12 +13,12 @@ from surefoot._kernels import (
     cross,
     dot,
     inline,
-    inner,
     length,
+    normalize,
     scale,
     sub,
+    subkernel,
     to_world,
-    unit,
     vec,
 )
 from surefoot_native.geometry.convex import BOX, HULL, HULL_DATA, PLANE, ROUND, Convex
@@ -47,7 +47,7 @@ def ray_to_triangle(direction: Vector, a: Vector, b: Vector, c: Vector) -> float
     return distance if distance >= 0.0 and whole * whole > 1e-24 * dot(normal, normal) else np.inf
 
 
-@inner
+@subkernel
 def ray_to_convex(direction: Vector, shape: Convex) -> tuple[float, Vector]:
     """The distance and the normal. A ray that starts inside passes out."""
     span = (-np.inf, np.inf, ZERO)
@@ -63,7 +63,10 @@ def ray_to_convex(direction: Vector, shape: Convex) -> tuple[float, Vector]:
     elif dot(shape.v, shape.v) > 0.0:
         radius = shape.radius if shape.kind == ROUND else length(shape.u)
         span = _within_slab(
-            _within_radius(direction, shape.centre, unit(shape.v), radius), direction, shape.centre, shape.v
+            _within_radius(direction, shape.centre, normalize(shape.v), radius),
+            direction,
+            shape.centre,
+            shape.v,
         )
     else:
         span = (np.inf, -np.inf, ZERO)
@@ -78,7 +81,7 @@ def ray_to_convex(direction: Vector, shape: Convex) -> tuple[float, Vector]:
     return max(enter, 0.0), normal
 
 
-@inner
+@subkernel
 def _behind_plane(span: Span, direction: Vector, normal: Vector, offset: float) -> Span:
     enter, leave, entered_by = span
     facing = dot(normal, direction)
@@ -89,14 +92,14 @@ def _behind_plane(span: Span, direction: Vector, normal: Vector, offset: float) 
     return enter, -np.inf if facing == 0.0 and offset < 0.0 else leave, entered_by
 
 
-@inner
+@subkernel
 def _within_slab(span: Span, direction: Vector, centre: Vector, half: Vector) -> Span:
-    normal = unit(half)
+    normal = normalize(half)
     span = _behind_plane(span, direction, normal, dot(normal, centre) + length(half))
     return _behind_plane(span, direction, scale(normal, -1.0), length(half) - dot(normal, centre))
 
 
-@inner
+@subkernel
 def _within_radius(direction: Vector, centre: Vector, axis: Vector, radius: float) -> Span:
     """The span in an endless cylinder about a unit axis, or in a sphere if the axis is zero."""
     heading = advance(direction, axis, -dot(direction, axis))
@@ -111,4 +114,4 @@ def _within_radius(direction: Vector, centre: Vector, axis: Vector, radius: floa
     if room < 0.0:
         return np.inf, -np.inf, ZERO
     half = math.sqrt(room / square)
-    return closest - half, closest + half, unit(advance(aside, heading, -half))
+    return closest - half, closest + half, normalize(advance(aside, heading, -half))

@@ -9,12 +9,12 @@ from surefoot._kernels import (
     cross,
     dot,
     inline,
-    inner,
     length,
+    normalize,
     perpendicular,
     scale,
     sub,
-    unit,
+    subkernel,
 )
 from surefoot_native.geometry.convex import Convex, Gap, no_gap
 
@@ -27,7 +27,7 @@ def _clamped(fraction: float) -> float:
     return 0.0 if fraction < 0.0 else 1.0 if fraction > 1.0 else fraction
 
 
-@inner
+@subkernel
 def nearest_on_segments(p: Vector, along_p: Vector, q: Vector, along_q: Vector) -> tuple[Vector, Vector]:
     """The nearest points of two segments, each given as a start and an offset to its end."""
     apart = sub(q, p)
@@ -44,7 +44,7 @@ def nearest_on_segments(p: Vector, along_p: Vector, q: Vector, along_q: Vector) 
 @inline
 def between_rounds(a: Convex, b: Convex) -> Gap:
     on_a, on_b = nearest_on_segments(sub(a.centre, a.v), scale(a.v, 2.0), sub(b.centre, b.v), scale(b.v, 2.0))
-    across = unit(cross(a.v, b.v))
+    across = normalize(cross(a.v, b.v))
     if dot(across, across) == 0.0:
         across = perpendicular(a.v if dot(a.v, a.v) > 0.0 else b.v)
     return between_points(on_a, a.radius, on_b, b.radius, across)
@@ -59,7 +59,7 @@ def between_points(a: Vector, radius_a: float, b: Vector, radius_b: float, if_sa
 
 @inline
 def face_normal(face: Convex) -> Vector:
-    return unit(cross(sub(face.v, face.u), sub(face.w, face.u)))
+    return normalize(cross(sub(face.v, face.u), sub(face.w, face.u)))
 
 
 @inline
@@ -72,7 +72,7 @@ def is_over(face: Convex, normal: Vector, point: Vector) -> bool:
     )
 
 
-@inner
+@subkernel
 def round_to_triangle(a: Convex, face: Convex, reach: float) -> Gap:
     """The gap, or `no_gap` if the triangle's plane already shows it to be more than `reach`."""
     normal = face_normal(face)
@@ -101,14 +101,14 @@ def round_to_triangle(a: Convex, face: Convex, reach: float) -> Gap:
     return Gap(distance - a.radius, scale(apart, 1.0 / distance), point)
 
 
-@inner
+@subkernel
 def _through_triangle(a: Convex, face: Convex, normal: Vector) -> Gap:
     """The core pierces the triangle. The shortest way out is across its face or past one of its edges."""
     corners, bottom = (face.u, face.v, face.w, face.u), sub(a.centre, a.v)
     depth, out, point = np.inf, normal, face.u
     for k in range(8):
         side = k // 2 - 1
-        axis = normal if side < 0 else unit(cross(a.v, sub(corners[side + 1], corners[side])))
+        axis = normal if side < 0 else normalize(cross(a.v, sub(corners[side + 1], corners[side])))
         axis = scale(axis, 1.0 - 2.0 * (k % 2))
         farthest = max(dot(face.u, axis), dot(face.v, axis), dot(face.w, axis))
         overlap = farthest - dot(a.centre, axis) + abs(dot(a.v, axis))

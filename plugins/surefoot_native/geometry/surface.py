@@ -6,12 +6,12 @@ from surefoot._kernels import (
     array_at,
     dot,
     inline,
-    inner,
     length,
+    normalize,
     scale,
     sub,
+    subkernel,
     to_world,
-    unit,
     vec,
 )
 from surefoot_native.geometry.convex import BOX, CYLINDER, HULL, HULL_DATA, PLANE, Convex, Gap
@@ -26,7 +26,7 @@ def triangle_surface(face: Convex, gap: Gap) -> Vector:
     return scale(normal, 1.0 if dot(normal, gap.normal) >= 0.0 else -1.0)
 
 
-@inner
+@subkernel
 def convex_surface(shape: Convex, gap: Gap, up: int) -> Vector:
     """Of the faces that meet at the contact and turn towards it, the most upward."""
     offset, best = sub(gap.point, shape.centre), (0.0, -2.0, -2.0)
@@ -39,10 +39,10 @@ def convex_surface(shape: Convex, gap: Gap, up: int) -> Vector:
     elif shape.kind == BOX or shape.kind == CYLINDER:
         halves = (shape.v, shape.u, shape.w)
         if shape.kind == CYLINDER:
-            outward = unit(advance(offset, shape.v, -dot(offset, shape.v) / dot(shape.v, shape.v)))
+            outward = normalize(advance(offset, shape.v, -dot(offset, shape.v) / dot(shape.v, shape.v)))
             halves = (shape.v, scale(outward, length(shape.u)), shape.v)
         for half in halves:
-            normal = unit(scale(half, dot(half, offset)))
+            normal = normalize(scale(half, dot(half, offset)))
             best = _better(best, normal, dot(normal, offset) - length(half), gap.normal, up)
     return gap.normal if best[up] < -1.0 else best
 

@@ -1,6 +1,6 @@
 """Whether two triangles touch, by looking for an axis that separates them."""
 
-from surefoot._kernels import Axes, Vector, cross, dot, inline, inner, sub, to_local
+from surefoot._kernels import Axes, Vector, cross, dot, inline, sub, subkernel, to_local
 
 _TOUCHING = 1e-10
 
@@ -12,7 +12,7 @@ def _separates(axis: Vector, a: Axes, b: Axes) -> bool:
     return apart > 0.0 and apart * apart > _TOUCHING * _TOUCHING * dot(axis, axis)
 
 
-@inner
+@subkernel
 def triangles_touch(a: Axes, b: Axes) -> bool:
     origin = a[0]
     a = (sub(a[0], origin), sub(a[1], origin), sub(a[2], origin))

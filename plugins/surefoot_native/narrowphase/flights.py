@@ -6,7 +6,7 @@ vertices. The rays of a flight take each of those steps together, and so wait to
 
 import numpy as np
 
-from surefoot._kernels import Record, Table, inline, inner, on_stack, prefetch, put, to_local, vec
+from surefoot._kernels import Record, Table, inline, on_stack, prefetch, put, subkernel, to_local, vec
 from surefoot_native.geometry.rays import ray_to_triangle
 from surefoot_native.narrowphase.meshes import MeshView, corners_of, run_of, view_from, view_of
 from surefoot_native.narrowphase.store import MESH, TIE
@@ -55,7 +55,7 @@ def board(flying: Record, shapes: Table, bodies: Table, ray: Record, candidates:
             return
 
 
-@inner
+@subkernel
 def fly(shapes: Table, flight: Table, size: int) -> None:
     stacks, airborne, count = on_stack(_STACKS, WAITING), on_stack(FLIGHT, np.uint64), 0
     for k in range(size):

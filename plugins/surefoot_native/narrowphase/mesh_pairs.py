@@ -9,8 +9,8 @@ from surefoot._kernels import (
     absolute,
     add,
     axes_of,
-    entry,
     inline,
+    kernel,
     on_stack,
     scale,
     sub,
@@ -30,7 +30,7 @@ _PLACES = np.dtype([("mine", "i8"), ("theirs", "i8")], align=True)
 _BOTH_STACKS = 2 * STACK
 
 
-@entry
+@kernel
 def find_triangle_pairs(shapes: Table, bodies: Table, queries: Table, candidates: Table, found: Table) -> int:
     count = 0
     for index in range(len(queries)):

@@ -14,10 +14,8 @@ from surefoot._kernels import (
     array_at,
     cross,
     dot,
-    entry,
-    highest,
     inline,
-    lowest,
+    kernel,
     put,
     row,
     scale,
@@ -25,6 +23,8 @@ from surefoot._kernels import (
     sub,
     to_local,
     vec,
+    vmax,
+    vmin,
 )
 from surefoot_native.geometry.convex import POINT
 from surefoot_native.tree.build import ITEM, RUN_BITS, RUN_MASK, build, set_item
@@ -61,13 +61,13 @@ def build_mesh(
     return nodes, triangles
 
 
-@entry
+@kernel
 def _list_triangles(shape: Table, vertices: Table, faces: Table, items: Table) -> int:
     lower, upper = NOWHERE
     for k in range(len(faces)):
         for corner in range(3):
             vertex = row(vertices, faces[k, corner])
-            lower, upper = lowest(lower, vertex), highest(upper, vertex)
+            lower, upper = vmin(lower, vertex), vmax(upper, vertex)
     centre = scale(add(lower, upper), 0.5)
     put(shape[0].centre, centre)
     put(shape[0].extent, sub(upper, centre))
@@ -77,13 +77,13 @@ def _list_triangles(shape: Table, vertices: Table, faces: Table, items: Table) -
         ab, ac = sub(b, a), sub(c, a)
         normal = cross(ab, ac)
         if dot(normal, normal) > 1e-24 * max(dot(ab, ab), dot(ac, ac)) ** 2:
-            box = outward(sub(lowest(a, lowest(b, c)), centre), sub(highest(a, highest(b, c)), centre))
+            box = outward(sub(vmin(a, vmin(b, c)), centre), sub(vmax(a, vmax(b, c)), centre))
             set_item(items[count], k, box)
             count += 1
     return count
 
 
-@entry
+@kernel
 def _order_triangles(items: Table, faces: Table, triangles: Table) -> None:
     for k in range(len(items)):
         target, face = triangles[k], items[k].id
@@ -127,6 +127,6 @@ def corners_of(mesh: MeshView, triangle: Record) -> Axes:
 def is_outside(corners: Axes, lower: Vector, upper: Vector) -> bool:
     """Whether a triangle's bounding box misses a box."""
     a, b, c = corners
-    beyond, before = sub(lowest(a, lowest(b, c)), upper), sub(lower, highest(a, highest(b, c)))
-    most = highest(beyond, before)
+    beyond, before = sub(vmin(a, vmin(b, c)), upper), sub(lower, vmax(a, vmax(b, c)))
+    most = vmax(beyond, before)
     return (most[0] > 0.0) | (most[1] > 0.0) | (most[2] > 0.0)

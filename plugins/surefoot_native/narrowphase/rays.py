@@ -8,8 +8,8 @@ from surefoot._kernels import (
     Vector,
     advance,
     dot,
-    entry,
     inline,
+    kernel,
     on_stack,
     scale,
     to_local,
@@ -28,7 +28,7 @@ _PROGRESS = np.dtype([("ray", "i8"), ("body", "i8"), ("count", "i8"), ("best", "
 """The ray and the body in hand, the rows written so far, and that ray's nearest hit."""
 
 
-@entry
+@kernel
 def find_ray_hits(shapes: Table, bodies: Table, rays: Table, candidates: Table, hits: Table) -> int:
     flight, progress = on_stack(FLIGHT, FLYING), on_stack(1, _PROGRESS)[0]
     progress.count = 0

@@ -13,14 +13,14 @@ from surefoot._kernels import (
     Vector,
     add,
     axes_of,
-    entry,
     inline,
-    inner,
+    kernel,
     put,
     put_axes,
     scale,
     stored_axes,
     sub,
+    subkernel,
     to_local,
     to_world,
     turned_extent,
@@ -64,7 +64,7 @@ PLACED = np.dtype(
 """A body. `centre` and `extent` are its bounding box in the world."""
 
 
-@entry
+@kernel
 def place_bodies(shapes: Table, placed: Table, bodies: Table) -> int:
     """Store the bodies that fit, and return how many rows `placed` needs."""
     needed = 0
@@ -81,7 +81,7 @@ def place_bodies(shapes: Table, placed: Table, bodies: Table) -> int:
     return needed
 
 
-@inner
+@subkernel
 def convex_of(shape: Record, position: Vector, axes: Axes) -> Convex:
     if shape.kind == HULL:
         centre = add(position, to_world(axes, vec(shape.centre)))
@@ -102,7 +102,7 @@ def body_convex(shape: Record, body: Record, origin: Vector) -> Convex:
     return convex_of(shape, sub(vec(body.position), origin), stored_axes(body.axes))
 
 
-@inner
+@subkernel
 def in_frame(shape: Convex, axes: Axes) -> Convex:
     centre, u = to_local(axes, shape.centre), to_local(axes, shape.u)
     return Convex(

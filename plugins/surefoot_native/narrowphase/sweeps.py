@@ -11,20 +11,20 @@ from surefoot._kernels import (
     advance,
     cross,
     dot,
-    entry,
-    highest,
     inline,
-    inner,
+    kernel,
     length,
-    lowest,
+    normalize,
     on_stack,
     perpendicular,
     scale,
     sub,
+    subkernel,
     to_local,
     to_world,
-    unit,
     vec,
+    vmax,
+    vmin,
 )
 from surefoot_native.geometry.cast import Impact, Sweep, cast, sweep_of
 from surefoot_native.geometry.convex import ROUND, bounds, triangle
@@ -46,7 +46,7 @@ _PROGRESS = np.dtype([("query", "i8"), ("count", "i8"), ("best", "f8"), ("limit"
 """The rows written so far, and the present query's nearest hit and how far it still has to look."""
 
 
-@entry
+@kernel
 def find_impacts(shapes: Table, bodies: Table, queries: Table, candidates: Table, hits: Table) -> int:
     progress = on_stack(1, _PROGRESS)[0]
     progress.count = 0
@@ -80,10 +80,10 @@ def find_impacts(shapes: Table, bodies: Table, queries: Table, candidates: Table
 @inline
 def _swept(box: tuple[Vector, Vector], direction: Vector, near: float, far: float) -> tuple[Vector, Vector]:
     first, last = scale(direction, near), scale(direction, far)
-    return add(box[0], lowest(first, last)), add(box[1], highest(first, last))
+    return add(box[0], vmin(first, last)), add(box[1], vmax(first, last))
 
 
-@inner
+@subkernel
 def _consider(impact: Impact, query: Record, body: int, face: int, hits: Table, progress: Record) -> None:
     hit = next_hit(hits, progress.count)
     if not comes_first(impact.distance, body, face, progress.best, hit):
@@ -107,7 +107,7 @@ def _through_mesh(
     path = path_of(add(box[0], mesh.origin_in_tree), add(box[1], mesh.origin_in_tree), sweep.direction)
     across = cross(sweep.direction, sweep.shape.v)
     across = (
-        unit(across)
+        normalize(across)
         if dot(across, across) > 1e-6 * dot(sweep.shape.v, sweep.shape.v)
         else perpendicular(sweep.direction)
     )

@@ -9,15 +9,15 @@ from surefoot._kernels import (
     Record,
     Table,
     Vector,
-    entry,
-    highest,
     inline,
-    inner,
-    lowest,
+    kernel,
     on_stack,
     put,
     sub,
+    subkernel,
     vec,
+    vmax,
+    vmin,
 )
 from surefoot_native.tree.nodes import LANES, NOWHERE, area, clear, new_nodes, node_box, set_lane_box, union
 from surefoot_native.tree.search import STACK
@@ -72,7 +72,7 @@ def _middle(item: Record, axis: int) -> float:
     return np.float64(item.lower[np.uint64(axis)]) + np.float64(item.upper[np.uint64(axis)])
 
 
-@entry
+@kernel
 def _build(items: Table, leaf_size: int, nodes: Table) -> int:
     waiting, runs = on_stack(STACK, _RUN), on_stack(LANES, _RUN)
     waiting[0].first, waiting[0].end, waiting[0].node, waiting[0].depth = 0, len(items), 0, 0
@@ -131,7 +131,7 @@ def _split(items: Table, first: int, end: int) -> int:
     for k in range(first, end, stride):
         item = items[np.uint64(k)]
         middle = (_middle(item, 0), _middle(item, 1), _middle(item, 2))
-        low, high = lowest(low, middle), highest(high, middle)
+        low, high = vmin(low, middle), vmax(high, middle)
     spread = sub(high, low)
     axis = 0 if spread[0] >= max(spread[1], spread[2]) else 1 if spread[1] >= spread[2] else 2
     plane = low[axis] + spread[axis] / 2
@@ -166,7 +166,7 @@ def _cheapest_plane(items: Table, first: int, end: int, axis: int, low: float, s
     return low + _cheapest_bin(bins) / per_unit
 
 
-@inner
+@subkernel
 def _cheapest_bin(bins: Table) -> int:
     """The bin below which a cut gives the least sum of area times count."""
     box, count = NOWHERE, 0

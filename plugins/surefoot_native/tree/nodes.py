@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import Record, Vector, address_of, highest, inline, inner, lowest
+from surefoot._kernels import Record, Vector, address_of, inline, subkernel, vmax, vmin
 
 LANES = 4
 EMPTY = -(2**31)
@@ -74,7 +74,7 @@ def set_lane_box(node: Record, lane: int, box: tuple[Vector, Vector]) -> None:
 
 @inline
 def union(a: tuple[Vector, Vector], b: tuple[Vector, Vector]) -> tuple[Vector, Vector]:
-    return lowest(a[0], b[0]), highest(a[1], b[1])
+    return vmin(a[0], b[0]), vmax(a[1], b[1])
 
 
 @inline
@@ -84,7 +84,7 @@ def area(box: tuple[Vector, Vector]) -> float:
     return x * y + y * z + z * x
 
 
-@inner
+@subkernel
 def node_box(node: Record) -> tuple[Vector, Vector]:
     box = NOWHERE
     for lane in range(LANES):
@@ -92,7 +92,7 @@ def node_box(node: Record) -> tuple[Vector, Vector]:
     return box
 
 
-@inner
+@subkernel
 def clear(node: Record, parent: int) -> None:
     node.parent = parent
     for lane in range(LANES):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from surefoot._character.character import Character
 from surefoot._character.rounds.runner import BATCH
 from surefoot._geometry.checks import Floats
-from surefoot._kernels import Table, entry
+from surefoot._kernels import Table, kernel
 from surefoot._world.world import World
 
 
@@ -34,7 +34,7 @@ def independent_waves(
     return np.split(members[order], np.flatnonzero(np.diff(waves[order])) + 1)
 
 
-@entry
+@kernel
 def _colour(found: Table, place: Table, boxes: Table, waves: Table, taken_by: Table) -> None:
     """Give each member the first wave that none of its earlier neighbours has."""
     k = 0

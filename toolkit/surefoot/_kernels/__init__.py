@@ -3,7 +3,7 @@
 from surefoot._kernels.cache import announce_compiling
 from surefoot._kernels.direct import Direct
 from surefoot._kernels.memory import Record, Table, address_of, array_at, grown, on_stack, prefetch, wide
-from surefoot._kernels.options import entry, inline, inner, view
+from surefoot._kernels.options import inline, kernel, subkernel, view
 from surefoot._kernels.vectors import (
     ZERO,
     Axes,
@@ -14,9 +14,8 @@ from surefoot._kernels.vectors import (
     axes_of,
     cross,
     dot,
-    highest,
     length,
-    lowest,
+    normalize,
     perpendicular,
     put,
     put_axes,
@@ -29,8 +28,9 @@ from surefoot._kernels.vectors import (
     to_local,
     to_world,
     turned_extent,
-    unit,
     vec,
+    vmax,
+    vmin,
 )
 
 __all__ = [
@@ -49,13 +49,11 @@ __all__ = [
     "axes_of",
     "cross",
     "dot",
-    "entry",
     "grown",
-    "highest",
     "inline",
-    "inner",
+    "kernel",
     "length",
-    "lowest",
+    "normalize",
     "on_stack",
     "perpendicular",
     "prefetch",
@@ -67,11 +65,13 @@ __all__ = [
     "scale",
     "stored_axes",
     "sub",
+    "subkernel",
     "to_local",
     "to_world",
     "turned_extent",
-    "unit",
     "vec",
     "view",
+    "vmax",
+    "vmin",
     "wide",
 ]

@@ -23,14 +23,14 @@ _ENTRY = _SHARED | ({"pipeline_class": EntryCompiler} if IS_AVAILABLE else {})
 _STEP = _SHARED | ({"pipeline_class": StepCompiler} if IS_AVAILABLE else {})
 
 
-def entry(function: Function) -> Function:
+def kernel(function: Function) -> Function:
     """A kernel that Python calls. It is cached on disk and releases the GIL."""
-    kernel = numba.njit(nogil=True, **_ENTRY)(function)
-    enable_cache(kernel)
-    return kernel
+    compiled = numba.njit(nogil=True, **_ENTRY)(function)
+    enable_cache(compiled)
+    return compiled
 
 
-def inner(function: Function) -> Function:
+def subkernel(function: Function) -> Function:
     """A step that only other kernels call."""
     return _callable_from_kernels(function, forceinline=False)
 
@@ -46,11 +46,13 @@ def view(function: Function) -> Function:
 
 
 def _callable_from_kernels(function: Function, forceinline: bool) -> Function:
-    kernel = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_STEP)(function)
-    resolve = kernel.get_call_template
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_STEP)(function)
+    resolve = compiled.get_call_template
     # Numba would compile the function again for each constant and each width of integer that it is given.
-    kernel.get_call_template = lambda arguments, keywords: resolve(tuple(map(_widened, arguments)), keywords)
-    return kernel
+    compiled.get_call_template = lambda arguments, keywords: resolve(
+        tuple(map(_widened, arguments)), keywords
+    )
+    return compiled
 
 
 def _widened(argument: Any) -> Any:

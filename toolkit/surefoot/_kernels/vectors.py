@@ -73,7 +73,7 @@ def length(v: Vector) -> float:
 
 
 @inline
-def unit(v: Vector) -> Vector:
+def normalize(v: Vector) -> Vector:
     """`v` with length 1, or zero if it is too short to have a direction."""
     size = length(v)
     return scale(v, 1.0 / size if size > 1e-140 else 0.0)
@@ -85,12 +85,12 @@ def absolute(v: Vector) -> Vector:
 
 
 @inline
-def lowest(a: Vector, b: Vector) -> Vector:
+def vmin(a: Vector, b: Vector) -> Vector:
     return a[0] if a[0] < b[0] else b[0], a[1] if a[1] < b[1] else b[1], a[2] if a[2] < b[2] else b[2]
 
 
 @inline
-def highest(a: Vector, b: Vector) -> Vector:
+def vmax(a: Vector, b: Vector) -> Vector:
     return a[0] if a[0] > b[0] else b[0], a[1] if a[1] > b[1] else b[1], a[2] if a[2] > b[2] else b[2]
 
 
@@ -98,8 +98,8 @@ def highest(a: Vector, b: Vector) -> Vector:
 def perpendicular(v: Vector) -> Vector:
     """A unit vector at right angles to `v`: the x axis, if that is one."""
     if abs(v[0]) > abs(v[2]):
-        return unit((-v[1], v[0], 0.0)) if abs(v[1]) > abs(v[2]) else unit((-v[2], 0.0, v[0]))
-    return unit((v[1], -v[0], 0.0)) if v[0] != 0.0 else (1.0, 0.0, 0.0)
+        return normalize((-v[1], v[0], 0.0)) if abs(v[1]) > abs(v[2]) else normalize((-v[2], 0.0, v[0]))
+    return normalize((v[1], -v[0], 0.0)) if v[0] != 0.0 else (1.0, 0.0, 0.0)
 
 
 @inline

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._geometry import checks
-from surefoot._kernels import Direct, Table, entry
+from surefoot._kernels import Direct, Table, kernel
 from surefoot._world.filters import is_among, sort_by_id
 from surefoot.backend import QUERY, RAY
 
@@ -52,7 +52,7 @@ def ignored_ids(world: World, ignore: Any) -> NDArray[np.int64]:
     return np.array(sorted(ids), np.int64)
 
 
-@entry
+@kernel
 def choose_candidates(
     rows: Table, found: Table, mask: int, triggers: bool, ignored: Table, queries: Table, candidates: Table
 ) -> int:

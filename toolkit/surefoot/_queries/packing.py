@@ -10,11 +10,9 @@ from surefoot._kernels import (
     Table,
     Vector,
     absolute,
-    entry,
-    highest,
     inline,
+    kernel,
     length,
-    lowest,
     prefetch,
     put,
     put_quaternion,
@@ -23,6 +21,8 @@ from surefoot._kernels import (
     scale,
     sub,
     vec,
+    vmax,
+    vmin,
 )
 from surefoot._world.bodies import box_around, put_box
 
@@ -54,7 +54,7 @@ def split(v: Vector) -> tuple[Vector, float]:
     return scale(v, 1.0 / size), size
 
 
-@entry
+@kernel
 def pack_rays(
     origins: Table, directions: Table, lengths: Table, every: bool, rays: Table, boxes: Table, motions: Table
 ) -> int:
@@ -79,7 +79,7 @@ def aim(query: Record, start: Vector, motion: Vector) -> None:
     put(query.direction, direction)
 
 
-@entry
+@kernel
 def pack_sweeps(
     bounds: Table,
     shape: int,
@@ -101,7 +101,7 @@ def pack_sweeps(
         put_row(motions, k, sub(row(ends, k), start))
 
 
-@entry
+@kernel
 def unpack_hits(rows: Table, hits: Table, indices: Table, results: Table) -> None:
     """Fill the results at `indices` with each query's nearest hit."""
     k = 0
@@ -139,12 +139,12 @@ def _spaced(cell: float) -> int:
     return (bits | bits << 2) & 0x09249249
 
 
-@entry
+@kernel
 def place_keys(points: Table, keys: Table) -> None:
     """Put each point's place along a Morton curve in the upper half of its key."""
     low = high = row(points, 0)
     for k in range(len(points)):
-        low, high = lowest(low, row(points, k)), highest(high, row(points, k))
+        low, high = vmin(low, row(points, k)), vmax(high, row(points, k))
     per_metre = 1023.0 / max(max(sub(high, low)), 1e-9)
     for k in range(len(points)):
         x, y, z = scale(sub(row(points, k), low), per_metre)

@@ -14,14 +14,14 @@ from surefoot._kernels import (
     Vector,
     add,
     axes_of,
-    entry,
     grown,
     inline,
-    inner,
+    kernel,
     prefetch,
     put,
     put_quaternion,
     sub,
+    subkernel,
     to_world,
     turned_extent,
     vec,
@@ -108,7 +108,7 @@ def fetch(rows: Table, slot: int) -> None:
     prefetch(rows[slot], 104)
 
 
-@inner
+@subkernel
 def box_around(shape: Record, position: Vector, rotation: Table) -> tuple[Vector, Vector]:
     axes = axes_of(rotation)
     centre = add(position, to_world(axes, vec(shape.centre)))
@@ -122,7 +122,7 @@ def put_box(boxes: Table, k: int, lower: Vector, upper: Vector) -> None:
     boxes[k, 1, 0], boxes[k, 1, 1], boxes[k, 1, 2] = upper
 
 
-@entry
+@kernel
 def describe_stale(rows: Table, bounds: Table, slots: Table, bodies: Table, ids: Table, boxes: Table) -> int:
     """Write what the backends must be told about those of `slots` that changed, and count them."""
     count = 0
@@ -142,7 +142,7 @@ def describe_stale(rows: Table, bounds: Table, slots: Table, bodies: Table, ids:
     return count
 
 
-@entry
+@kernel
 def set_positions(rows: Table, slots: Table, positions: Table) -> None:
     for k in range(len(slots)):
         row, position = rows[slots[k]], (positions[k, 0], positions[k, 1], positions[k, 2])

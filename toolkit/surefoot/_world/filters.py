@@ -2,7 +2,7 @@
 
 import math
 
-from surefoot._kernels import Record, Table, dot, entry, inline, inner, vec
+from surefoot._kernels import Record, Table, dot, inline, kernel, subkernel, vec
 
 
 @inline
@@ -31,7 +31,7 @@ def is_among(sorted_ids: Table, number: int) -> bool:
     return low < len(sorted_ids) and sorted_ids[low] == number
 
 
-@inner
+@subkernel
 def sort_by_id(rows: Table, slots: Table, first: int, end: int) -> int:
     """Sort a run of slots, drop repeats, and return its new end. Answers then depend on no tree's history."""
     gap = 1
@@ -58,7 +58,7 @@ def is_listed(rows: Table, slot: int) -> bool:
     return 0 <= slot < len(rows) and rows[slot].listed
 
 
-@entry
+@kernel
 def are_candidates(rows: Table, found: Table, queries: int) -> bool:
     """Whether a broadphase's answer is in order and in range."""
     last = 0
@@ -69,7 +69,7 @@ def are_candidates(rows: Table, found: Table, queries: int) -> bool:
     return True
 
 
-@entry
+@kernel
 def are_hits(rows: Table, hits: Table, queries: int) -> bool:
     return hits_are_sound(rows, hits, queries)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import ZERO, Record, Table, Vector, entry, inner, put
+from surefoot._kernels import ZERO, Record, Table, Vector, kernel, put, subkernel
 
 if TYPE_CHECKING:
     from surefoot._world.collider import Collider
@@ -32,7 +32,7 @@ SLOT_MASK = (1 << SLOT_BITS) - 1
 _SMALL = 1024
 
 
-@inner
+@subkernel
 def write_note(note: Record, rows: Any, first: int, second: int, point: Vector, normal: Vector) -> None:
     note.ids[0], note.ids[1] = rows[first].id, rows[second].id
     note.owners[0], note.owners[1] = rows[first].owner, rows[second].owner
@@ -49,7 +49,7 @@ def notes_for(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
     return notes
 
 
-@entry
+@kernel
 def _write_notes(rows: Table, slots: Table, notes: Table) -> None:
     for k in range(len(notes)):
         write_note(notes[k], rows, slots[k, 0], slots[k, 1], (np.nan, np.nan, np.nan), ZERO)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from surefoot._errors import SurefootError
 from surefoot._geometry.vectors import Vec3
-from surefoot._kernels import Table, entry
+from surefoot._kernels import Table, kernel
 from surefoot._queries.casts import nearest_first, pack_shapes
 from surefoot._queries.mirror import mirrored, refuse_meshes
 from surefoot._queries.results import Hit, hit_from
@@ -126,7 +126,7 @@ def _on_the_way(world: World, component: CollisionComponent, end: Vec3, ignored:
     return query, solids[:blocking], reporters[:reporting]
 
 
-@entry
+@kernel
 def _sort_out(
     rows: Table, found: Table, slot: int, ignored: Table, solids: Table, reporters: Table
 ) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import Table, entry, inline, put, put_quaternion, vec
+from surefoot._kernels import Table, inline, kernel, put, put_quaternion, vec
 from surefoot._queries.mirror import queries_of
 from surefoot._world.bodies import fetch
 from surefoot._world.filters import is_listed, report
@@ -116,7 +116,7 @@ def _key(a: int, b: int) -> int:
     return min(a, b) << SLOT_BITS | max(a, b)
 
 
-@entry
+@kernel
 def _reporting_keys(rows: Table, found: Table, keys: Table) -> int:
     count = 0
     for k in range(len(found)):
@@ -131,7 +131,7 @@ def _reporting_keys(rows: Table, found: Table, keys: Table) -> int:
     return count
 
 
-@entry
+@kernel
 def _drop_repeats(keys: Table) -> int:
     count = 0
     for key in keys:
@@ -141,7 +141,7 @@ def _drop_repeats(keys: Table) -> int:
     return count
 
 
-@entry
+@kernel
 def _ask(rows: Table, keys: Table, queries: Table, candidates: Table, askers: Table) -> tuple[int, int]:
     """One side of each pair asks about the other: a convex one, and of two the one with the lower id."""
     count, used = 0, 0
@@ -171,7 +171,7 @@ def _ask(rows: Table, keys: Table, queries: Table, candidates: Table, askers: Ta
     return count, len(keys) - used
 
 
-@entry
+@kernel
 def _take(rows: Table, hits: Table, askers: Table, old: Table, found: Table, notes: Table) -> tuple[int, int]:
     count, fresh, place = 0, 0, 0
     for k in range(len(hits)):
@@ -190,7 +190,7 @@ def _take(rows: Table, hits: Table, askers: Table, old: Table, found: Table, not
     return count, fresh
 
 
-@entry
+@kernel
 def _merge(rows: Table, old: Table, found: Table, pairs: Table, ended: Table) -> tuple[int, int]:
     """The new pairs are those found, and the old ones in which nothing moved."""
     kept, gone, k = 0, 0, 0
@@ -212,7 +212,7 @@ def _merge(rows: Table, old: Table, found: Table, pairs: Table, ended: Table) ->
     return kept, gone
 
 
-@entry
+@kernel
 def _count_overlaps(rows: Table, began: Table, ended: Table) -> None:
     for side in range(2):
         for k in range(len(began)):

@@ -7,10 +7,10 @@ from surefoot._character.rounds.job import CONTACTS, RAYS, SWEEPS, rows_of, y_up
 from surefoot._character.rounds.solids import holds_up, pass_through, pass_through_entered
 from surefoot._character.rules.measures import is_walkable
 from surefoot._character.rules.touches import add_touch
-from surefoot._kernels import ZERO, Record, Table, inline, inner, length, on_stack, put, put_row, vec
+from surefoot._kernels import ZERO, Record, Table, inline, length, on_stack, put, put_row, subkernel, vec
 
 
-@inner
+@subkernel
 def take_answers(job: Record, m: Record, touches: Table, contacts: Table, sweeps: Table, rays: Table) -> None:
     """Afterwards the move waits for nothing, unless its sweep has to be made again."""
     wasted = False
@@ -31,7 +31,7 @@ def take_answers(job: Record, m: Record, touches: Table, contacts: Table, sweeps
     m.asks_contacts, m.ray_count = False, 0
 
 
-@inner
+@subkernel
 def _answers_to(job: Record, kind: int, hits: Table, query: int) -> tuple[int, int]:
     first = job.read[kind]
     while first < len(hits) and hits[first].query < query:

@@ -16,27 +16,27 @@ from surefoot._kernels import (
     add,
     array_at,
     axes_of,
-    entry,
-    highest,
     inline,
-    inner,
+    kernel,
     length,
-    lowest,
     put,
     put_row,
     row,
     scale,
     sub,
+    subkernel,
     to_local,
     to_world,
     turned_extent,
     vec,
+    vmax,
+    vmin,
 )
 from surefoot._world.bodies import BOUNDS, box_around, put_box
 from surefoot._world.filters import block, is_listed, report, sort_by_id
 
 
-@entry
+@kernel
 def begin(
     address: int,
     rows: Table,
@@ -74,7 +74,7 @@ def begin(
         put_box(boxes, k, lower, upper)
         put_row(m.box, 0, lower)
         put_row(m.box, 1, upper)
-        is_known &= min(lowest(sub(lower, row(known, 0)), sub(row(known, 1), upper))) >= 0.0
+        is_known &= min(vmin(sub(lower, row(known, 0)), sub(row(known, 1), upper))) >= 0.0
     return is_known
 
 
@@ -143,7 +143,7 @@ def _reach(m: Record) -> tuple[Vector, Vector]:
     # Strides on the ground also climb and descend, by a slope or a step each.
     vertical = sideways + (1.0 + across / TREAD) * max(m.step_height, m.snap_distance) + across * m.grade
     reach, end = add(vec(m.half), (sideways, vertical, sideways)), add(vec(m.start), vec(m.carry))
-    return sub(lowest(vec(m.start), end), reach), add(highest(vec(m.start), end), reach)
+    return sub(vmin(vec(m.start), end), reach), add(vmax(vec(m.start), end), reach)
 
 
 @inline
@@ -152,10 +152,10 @@ def _is_within_reach(job: Record, m: Record, other: Record) -> bool:
     lower, upper = box_around(
         array_at(job.bounds, other.shape + 1, BOUNDS)[other.shape], vec(other.position), other.rotation
     )
-    return max(highest(sub(lower, row(m.box, 1)), sub(row(m.box, 0), upper))) <= 0.0
+    return max(vmax(sub(lower, row(m.box, 1)), sub(row(m.box, 0), upper))) <= 0.0
 
 
-@inner
+@subkernel
 def gather(job: Record, found: Table) -> bool:
     """Give each move its candidates: the solids, and then the triggers. False if `found` is malformed."""
     rows, candidates = rows_of(job), candidates_of(job)

@@ -2,12 +2,24 @@
 
 from surefoot._character.records import MAX_PASSING
 from surefoot._character.rounds.job import bumps_of, in_world, job_at, move_of, rows_of, state_of, trail_of
-from surefoot._kernels import ZERO, Record, Table, entry, inline, inner, put, put_quaternion, scale, sub, vec
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    Table,
+    inline,
+    kernel,
+    put,
+    put_quaternion,
+    scale,
+    sub,
+    subkernel,
+    vec,
+)
 from surefoot._queries.packing import aim
 from surefoot._world.journal import write_note
 
 
-@inner
+@subkernel
 def commit(job: Record) -> tuple[int, int]:
     """Nothing is stored before this. Returns the number of bumps, now in one run, and of trail segments."""
     rows, bumps, segments = rows_of(job), 0, 0
@@ -48,7 +60,7 @@ def _store_state(job: Record, m: Record, rows: Table) -> None:
         state.passing[k] = m.passing[k] if k < m.passing_count else 0
 
 
-@entry
+@kernel
 def ask_crossings(address: int, queries: Table, movers: Table) -> int:
     """A sweep against the triggers for each segment of each path, and who makes it."""
     job, count = job_at(address), 0
@@ -66,7 +78,7 @@ def ask_crossings(address: int, queries: Table, movers: Table) -> int:
     return count
 
 
-@entry
+@kernel
 def note_crossings(rows: Table, movers: Table, hits: Table, order: Table, notes: Table) -> None:
     for k in range(len(order)):
         hit = hits[order[k]]

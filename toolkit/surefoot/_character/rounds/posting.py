@@ -26,13 +26,13 @@ from surefoot._kernels import (
     cross,
     dot,
     inline,
-    inner,
     length,
     put,
     put_quaternion,
     row,
     scale,
     sub,
+    subkernel,
     vec,
 )
 from surefoot._queries.packing import aim
@@ -43,7 +43,7 @@ _MOST_ROUNDS = 240
 """The rules end every move long before this. It only guards against a backend that contradicts itself."""
 
 
-@inner
+@subkernel
 def post(job: Record, k: int, m: Record, touches: Table) -> None:
     m.rounds += 1
     if m.rounds > _MOST_ROUNDS and m.step != DONE:

@@ -3,10 +3,10 @@
 from surefoot._character.records import MAX_PASSING
 from surefoot._character.rounds.job import candidates_of, rows_of, state_of, y_up
 from surefoot._character.rules.measures import at_height, is_walkable
-from surefoot._kernels import Record, Table, dot, inline, inner, vec
+from surefoot._kernels import Record, Table, dot, inline, subkernel, vec
 
 
-@inner
+@subkernel
 def place_of(job: Record, m: Record, body: int) -> int:
     candidates = candidates_of(job)
     for k in range(m.first, m.first + m.solids):
@@ -15,7 +15,7 @@ def place_of(job: Record, m: Record, body: int) -> int:
     return -1
 
 
-@inner
+@subkernel
 def put_last(job: Record, m: Record, body: int) -> bool:
     """Move a body to the end of a move's solids, if it is among them."""
     candidates, place, last = candidates_of(job), place_of(job, m, body), m.first + m.solids - 1
@@ -24,7 +24,7 @@ def put_last(job: Record, m: Record, body: int) -> bool:
     return place >= 0
 
 
-@inner
+@subkernel
 def pass_through(job: Record, m: Record, body: int) -> bool:
     """A one-way body that is met from below or from the side is no obstacle for the rest of the move."""
     was_solid = put_last(job, m, body)
@@ -35,7 +35,7 @@ def pass_through(job: Record, m: Record, body: int) -> bool:
     return was_solid
 
 
-@inner
+@subkernel
 def pass_through_entered(job: Record, m: Record, contacts: Table, first: int, end: int) -> None:
     """Go on through each overlapped one-way body, unless it has just risen into the feet as a lift does."""
     for k in range(first, end):

@@ -9,7 +9,7 @@ from surefoot._character.rounds.job import CONTACTS, RAYS, SWEEPS, job_at, move_
 from surefoot._character.rounds.posting import post
 from surefoot._character.rules.discrete import follow_discrete_rules
 from surefoot._character.rules.flow import follow_rules
-from surefoot._kernels import Record, Table, array_at, entry, inline, inner
+from surefoot._kernels import Record, Table, array_at, inline, kernel, subkernel
 from surefoot._world.filters import hits_are_sound
 
 Outcome = tuple[int, int, int, int, int]
@@ -19,7 +19,7 @@ are. If the first is below zero, the answer of the hook `HOOKS[~first]` was malf
 HOOKS = ("contacts", "sweep", "raycast", "find_in_boxes")
 
 
-@entry
+@kernel
 def swept_round(address: int, found: Table, contacts: Table, sweeps: Table, rays: Table) -> Outcome:
     job = job_at(address)
     count = _open_round(job, found, contacts, sweeps, rays)
@@ -32,7 +32,7 @@ def swept_round(address: int, found: Table, contacts: Table, sweeps: Table, rays
     return _close_round(job, count)
 
 
-@entry
+@kernel
 def discrete_round(address: int, found: Table, contacts: Table, sweeps: Table, rays: Table) -> Outcome:
     job = job_at(address)
     count = _open_round(job, found, contacts, sweeps, rays)
@@ -60,7 +60,7 @@ def _open_round(job: Record, found: Table, contacts: Table, sweeps: Table, rays:
     return count
 
 
-@inner
+@subkernel
 def _is_sound(job: Record, kind: int, hits: Table) -> bool:
     asked, job.asked[kind], job.read[kind] = job.asked[kind], 0, 0
     return hits_are_sound(rows_of(job), hits, asked)

@@ -23,11 +23,11 @@ from surefoot._kernels import (
     Vector,
     dot,
     inline,
-    inner,
     length,
     on_stack,
     put,
     scale,
+    subkernel,
     vec,
 )
 
@@ -40,7 +40,7 @@ def starts_in_the_air(m: Record) -> bool:
     return not m.grounded or (m.dt > 0.0 and (m.vertical_speed > 0.0 or m.rise > 0.0))
 
 
-@inner
+@subkernel
 def take_off(m: Record) -> None:
     """Leave the ground. The mean velocity over the time left puts every frame's end on the exact parabola."""
     m.grounded = False
@@ -48,7 +48,7 @@ def take_off(m: Record) -> None:
     m.vertical_speed -= m.gravity * m.time_left
 
 
-@inner
+@subkernel
 def fall(m: Record, touches: Table) -> None:
     for k in range(m.touch_count):
         touch = touches[k]
@@ -92,7 +92,7 @@ def _past_steep_slopes(m: Record, touches: Table) -> Vector:
     return motion if possible else ZERO
 
 
-@inner
+@subkernel
 def _slide(m: Record, touches: Table, wanted: Vector, deepest: float) -> tuple[Vector, bool]:
     """The nearest motion to `wanted` that restores the skin where the gap is no less than `deepest`."""
     planes, count = on_stack(MAX_PLANES, PLANE), 0

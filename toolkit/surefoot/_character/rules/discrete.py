@@ -35,14 +35,14 @@ from surefoot._kernels import (
     cross,
     dot,
     inline,
-    inner,
     length,
+    normalize,
     put,
     put_row,
     row,
     scale,
     sub,
-    unit,
+    subkernel,
     vec,
 )
 
@@ -69,7 +69,7 @@ def follow_discrete_rules(m: Record, touches: Table) -> None:
             _tested(m, touches)
 
 
-@inner
+@subkernel
 def _test(m: Record, position: Vector, then: int) -> None:
     ask_contacts(m, position)
     m.contacts_margin, m.step = 0.0, then
@@ -85,7 +85,7 @@ def _longest(m: Record) -> float:
     return min(m.radius, m.half[1])
 
 
-@inner
+@subkernel
 def _start(m: Record) -> None:
     """Follow the ground in sub-steps too, then make sure of being free before setting off."""
     size = length(vec(m.carry))
@@ -97,13 +97,13 @@ def _start(m: Record) -> None:
     m.skips_ground = size > 0.0  # the ground is already where the whole carry ends
 
 
-@inner
+@subkernel
 def _shove_and_check(m: Record, offset: Vector) -> None:
     shove(m, offset)
     _test(m, vec(m.position), _CHECKED)
 
 
-@inner
+@subkernel
 def _checked(m: Record, touches: Table) -> None:
     if not _is_free(m):
         push, possible = shortest_push(m, touches, 0.0)
@@ -124,7 +124,7 @@ def _checked(m: Record, touches: Table) -> None:
         m.step = _NEXT
 
 
-@inner
+@subkernel
 def _next_sub_step(m: Record) -> None:
     if m.time_left <= 0.0 or m.strides == _MOST_SUB_STEPS:
         m.step = DONE
@@ -136,7 +136,7 @@ def _next_sub_step(m: Record) -> None:
     _try(m, _WANTED, vec(m.sub_step))
 
 
-@inner
+@subkernel
 def _try(m: Record, attempt: int, motion: Vector) -> None:
     """Cast four rays down the box's vertical edges, from as high as the feet may rise to just below them."""
     target = add(vec(m.position), motion)
@@ -159,7 +159,7 @@ def _try(m: Record, attempt: int, motion: Vector) -> None:
     m.step = _RAYS_CAST
 
 
-@inner
+@subkernel
 def _settle(m: Record) -> None:
     """Stand on the highest hit that is neither too steep nor too tall a step. With none, it is airborne."""
     height = -np.inf
@@ -208,7 +208,7 @@ def _try_raised(m: Record, touches: Table) -> bool:
     return True
 
 
-@inner
+@subkernel
 def _tested(m: Record, touches: Table) -> None:
     if _is_free(m):
         _go(m, touches)
@@ -220,17 +220,17 @@ def _tested(m: Record, touches: Table) -> None:
         away = add(away, vec(touches[k].normal))
         touches[k].bumped = m.attempt <= _RAISED
     if m.attempt <= _RAISED:
-        if motion[1] > 0.0 and unit(away)[1] < -0.5:
+        if motion[1] > 0.0 and normalize(away)[1] < -0.5:
             m.vertical, m.vertical_speed, m.sub_step[1] = 0.0, min(m.vertical_speed, 0.0), 0.0
-        tangent = unit(cross(away, UP))
+        tangent = normalize(cross(away, UP))
         slid = scale(tangent, dot(motion, tangent)) if flat_length(away) > 1e-6 else flat(motion)
-        _try(m, _SLID, at_height(advance(slid, unit(flat(away)), m.slide_push), m.sub_step[1]))
+        _try(m, _SLID, at_height(advance(slid, normalize(flat(away)), m.slide_push), m.sub_step[1]))
     elif m.attempt == _SLID:
         _try(m, _UNSETTLED, motion)
     elif m.attempt == _UNSETTLED and motion[1] != 0.0 and flat_length(motion) > 0.0:
         _try(m, _UPRIGHT, (0.0, motion[1], 0.0))
-    elif m.attempt != _DOWNHILL and motion[1] < 0.0 and not is_walkable(m, unit(away)):
-        _try(m, _DOWNHILL, advance((0.0, motion[1], 0.0), unit(away), -motion[1] * unit(away)[1]))
+    elif m.attempt != _DOWNHILL and motion[1] < 0.0 and not is_walkable(m, normalize(away)):
+        _try(m, _DOWNHILL, advance((0.0, motion[1], 0.0), normalize(away), -motion[1] * normalize(away)[1]))
     else:
         if not m.grounded and m.touch_count > 0:
             m.ground = touches[0].body

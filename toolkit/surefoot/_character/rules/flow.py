@@ -26,7 +26,20 @@ from surefoot._character.rules.measures import (
 )
 from surefoot._character.rules.shoves import carried, carry, is_squeezed, push_out
 from surefoot._character.rules.strides import stride, strode, walking_duration
-from surefoot._kernels import Record, Table, add, advance, dot, inline, length, put, row, scale, unit, vec
+from surefoot._kernels import (
+    Record,
+    Table,
+    add,
+    advance,
+    dot,
+    inline,
+    length,
+    normalize,
+    put,
+    row,
+    scale,
+    vec,
+)
 
 
 @inline
@@ -95,7 +108,7 @@ def _finish(m: Record, touches: Table) -> None:
         and slope[1] < 1.0 - 1e-9
     ):
         # The backend gave no surface normal, and this may be an edge: look just beyond the contact.
-        beyond = advance(vec(m.ground_point), unit(flat(slope)), -2e-3)
+        beyond = advance(vec(m.ground_point), normalize(flat(slope)), -2e-3)
         at.ask_ray(m, add(beyond, (0.0, 0.02, 0.0)), -0.04)
         m.step = at.FOUND_SURFACE
 

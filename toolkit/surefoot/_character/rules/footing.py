@@ -26,10 +26,10 @@ from surefoot._kernels import (
     advance,
     dot,
     inline,
-    inner,
     length,
     on_stack,
     scale,
+    subkernel,
     vec,
 )
 
@@ -39,7 +39,7 @@ def is_obstacle(m: Record, touch: Record) -> bool:
     return touch.role in (WALL, UNKNOWN) and is_touching(m, touch)
 
 
-@inner
+@subkernel
 def along_the_ground(m: Record, touches: Table, wish: Vector, perched: bool) -> Vector:
     """The nearest motion to `wish`. It restores the skin all round, or where that cannot be, as far as it can."""
     deepest = deepest_own(m)
@@ -67,7 +67,7 @@ def along_the_ground(m: Record, touches: Table, wish: Vector, perched: bool) -> 
     return ZERO
 
 
-@inner
+@subkernel
 def _ground_under(
     m: Record, touches: Table, motion: Vector, perched: bool, deepest: float
 ) -> tuple[Vector, float, float]:
@@ -82,7 +82,7 @@ def _ground_under(
     return slope, clearance, rise
 
 
-@inner
+@subkernel
 def _add_crease(
     planes: Table, count: int, normal: Vector, gap: float, slope: Vector, clearance: float
 ) -> int:

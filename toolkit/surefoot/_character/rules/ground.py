@@ -20,10 +20,10 @@ from surefoot._character.rules.measures import (
     stand_on,
 )
 from surefoot._character.rules.strides import back_off, stride, walking_duration
-from surefoot._kernels import Record, Table, Vector, dot, inline, inner, length, put, scale, sub, vec
+from surefoot._kernels import Record, Table, Vector, dot, inline, length, put, scale, sub, subkernel, vec
 
 
-@inner
+@subkernel
 def walk(m: Record, touches: Table) -> None:
     duration = walking_duration(m)
     wish = scale(vec(m.wish), duration)

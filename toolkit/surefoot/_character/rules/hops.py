@@ -14,7 +14,7 @@ from surefoot._character.rules.measures import (
 from surefoot._character.rules.planes import MAX_PLANES, PLANE, add_plane, nearest_allowed
 from surefoot._character.rules.questions import CROSSED, DROPPED, LIFTED, ask_sweep, follow_sweep, look
 from surefoot._character.rules.strides import spend_stride
-from surefoot._kernels import ZERO, Record, Table, Vector, dot, inline, inner, length, on_stack, put, vec
+from surefoot._kernels import ZERO, Record, Table, Vector, dot, inline, length, on_stack, put, subkernel, vec
 
 _UPRIGHT = 0.35
 """A drop slides down a wall whose normal points up less than this, and gives up on any gentler slope."""
@@ -27,7 +27,7 @@ def _remember_fallback(m: Record) -> None:
     m.fallback_time, m.has_landed = m.time_left, False
 
 
-@inner
+@subkernel
 def hop(m: Record, step: Record, motion: Vector, duration: float) -> None:
     """Lift to the step's top, or as far as fits; go only what was asked; then drop."""
     _remember_fallback(m)
@@ -37,7 +37,7 @@ def hop(m: Record, step: Record, motion: Vector, duration: float) -> None:
     ask_sweep(m, (0.0, max(step.top - feet(m), 0.0) + slack(m), 0.0), LIFTED)
 
 
-@inner
+@subkernel
 def lifted(m: Record) -> None:
     follow_sweep(m)
     if m.blocked:
@@ -45,7 +45,7 @@ def lifted(m: Record) -> None:
     ask_sweep(m, vec(m.hop), CROSSED)
 
 
-@inner
+@subkernel
 def crossed(m: Record) -> None:
     if m.blocked:
         # Stop at the full skin, or the drop would start in the slack of what was hit and go nowhere.
@@ -69,7 +69,7 @@ def _reach(m: Record) -> float:
     )
 
 
-@inner
+@subkernel
 def _drop_straight(m: Record) -> None:
     m.drops = 1
     ask_sweep(m, (0.0, -_reach(m), 0.0), DROPPED)
@@ -77,7 +77,7 @@ def _drop_straight(m: Record) -> None:
         m.sweep_margin = m.skin - m.hair  # on the side of an edge, the slack would be a long way down
 
 
-@inner
+@subkernel
 def find_ground(m: Record, touches: Table) -> None:
     """Nothing holds the character up. Drop straight, then once more along any wall, and then give up."""
     if m.drops == 0 and (m.snap_distance == 0.0 or m.rise > 0.0):
@@ -102,7 +102,7 @@ def find_ground(m: Record, touches: Table) -> None:
         _take_back(m)
 
 
-@inner
+@subkernel
 def dropped(m: Record) -> None:
     if m.blocked:
         follow_sweep(m)
@@ -111,7 +111,7 @@ def dropped(m: Record) -> None:
         _take_back(m)
 
 
-@inner
+@subkernel
 def accept_landing(m: Record, support: Record) -> bool:
     """Whether a drop has found ground near enough to keep. If not, it is taken back."""
     point, surface = vec(support.point), vec(support.surface)
@@ -126,7 +126,7 @@ def accept_landing(m: Record, support: Record) -> bool:
     return False
 
 
-@inner
+@subkernel
 def _take_back(m: Record) -> None:
     """A failed hop makes its step a wall. A failed snap leaves the character in the air."""
     put(m.position, vec(m.fallback))

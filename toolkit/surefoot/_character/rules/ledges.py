@@ -19,7 +19,20 @@ from surefoot._character.rules.measures import (
     slack,
 )
 from surefoot._character.rules.questions import LOWERED, PROBED, WALK, ask_ray
-from surefoot._kernels import Record, Table, Vector, advance, dot, inline, inner, put, row, scale, unit, vec
+from surefoot._kernels import (
+    Record,
+    Table,
+    Vector,
+    advance,
+    dot,
+    inline,
+    normalize,
+    put,
+    row,
+    scale,
+    subkernel,
+    vec,
+)
 
 BLADE_RADIUS = 5e-4
 _PAST = 2e-3
@@ -29,7 +42,7 @@ _LIP, _FOOT, _HEADROOM = range(3)
 _MOST_PROBES = 5
 
 
-@inner
+@subkernel
 def first_impression(m: Record, touch: Record) -> int:
     """The role of a touch where it is plain without a probe."""
     normal, point = vec(touch.normal), vec(touch.point)
@@ -47,9 +60,9 @@ def _highest_step(m: Record, where: Vector) -> float:
     return max(ground_height(m, where), m.ground_point[1]) + m.step_height + TREAD * m.grade + 0.01
 
 
-@inner
+@subkernel
 def probe(m: Record, touch: Record, start: Vector) -> None:
-    inward = scale(unit(flat(vec(touch.normal))), -1.0)
+    inward = scale(normalize(flat(vec(touch.normal))), -1.0)
     highest, head = _highest_step(m, vec(touch.point)), m.position[1] + m.half[1]
     # Start under any ceiling that the character itself is under.
     height = head if highest - TREAD * m.grade < head < highest else highest
@@ -62,7 +75,7 @@ def probe(m: Record, touch: Record, start: Vector) -> None:
     m.step = LOWERED
 
 
-@inner
+@subkernel
 def lowered(m: Record, touches: Table) -> None:
     """The blade alone shows most walls for what they are. Only what may be a step is measured with rays."""
     touch, edge, inward = touches[m.probed], vec(touches[m.probed].point), vec(m.blade_direction)
@@ -89,7 +102,7 @@ def _probe_on(m: Record, touch: Record, limit: float) -> None:
         probe(m, touch, vec(m.hit_point))
 
 
-@inner
+@subkernel
 def probed(m: Record, touches: Table) -> None:
     touch, start, highest = touches[m.probed], vec(m.probe_from), vec(m.hit_point)
     lip, surface = row(m.ray_point, _LIP), row(m.ray_normal, _LIP)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surefoot._kernels import Table, Vector, advance, cross, dot, inner, put, scale, vec
+from surefoot._kernels import Table, Vector, advance, cross, dot, put, scale, subkernel, vec
 
 MAX_PLANES = 48
 
@@ -12,7 +12,7 @@ PLANE = np.dtype([("normal", "f8", 3), ("least", "f8")], align=True)
 _PARALLEL = 1e-14
 
 
-@inner
+@subkernel
 def add_plane(planes: Table, count: int, normal: Vector, least: float) -> int:
     if count == len(planes):
         return count
@@ -21,7 +21,7 @@ def add_plane(planes: Table, count: int, normal: Vector, least: float) -> int:
     return count + 1
 
 
-@inner
+@subkernel
 def nearest_allowed(target: Vector, planes: Table, count: int, give: float) -> tuple[Vector, bool]:
     """The answer, and whether there is one. Planes may disagree by `give`, as a corridor's two walls do.
 
@@ -52,7 +52,7 @@ def nearest_allowed(target: Vector, planes: Table, count: int, give: float) -> t
     return point, True
 
 
-@inner
+@subkernel
 def _along_crease(
     point: Vector, direction: Vector, planes: Table, count: int, give: float
 ) -> tuple[Vector, bool]:

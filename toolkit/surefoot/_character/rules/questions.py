@@ -1,7 +1,7 @@
 """The names of the steps, and the questions that a step can leave for the backend."""
 
 from surefoot._character.rules.measures import deepest_own, slack
-from surefoot._kernels import Record, Vector, add, advance, inline, inner, put, put_row, vec
+from surefoot._kernels import Record, Vector, add, advance, inline, put, put_row, subkernel, vec
 
 (
     START,
@@ -33,14 +33,14 @@ def ask_contacts(m: Record, position: Vector) -> None:
     put(m.contacts_at, position)
 
 
-@inner
+@subkernel
 def look(m: Record) -> None:
     """Find what the character touches where it is."""
     ask_contacts(m, vec(m.position))
     m.step = LOOKED
 
 
-@inner
+@subkernel
 def ask_sweep(m: Record, motion: Vector, then: int) -> None:
     """Sweep the character. Where its skin does not fit, it may come as near to anything as it is now."""
     m.asks_sweep, m.sweeps_blade, m.escapes, m.skips_ground = True, False, True, False
@@ -51,20 +51,20 @@ def ask_sweep(m: Record, motion: Vector, then: int) -> None:
     m.step = then
 
 
-@inner
+@subkernel
 def ask_sweep_and_contacts(m: Record, motion: Vector, then: int) -> None:
     """Most sweeps meet nothing, so ask in the same round for the contacts at the end."""
     ask_sweep(m, motion, then)
     ask_contacts(m, add(vec(m.position), motion))
 
 
-@inner
+@subkernel
 def follow_sweep(m: Record) -> None:
     """Go as far as the sweep got."""
     put(m.position, advance(vec(m.position), vec(m.motion), m.fraction))
 
 
-@inner
+@subkernel
 def ask_ray(m: Record, origin: Vector, reach: float) -> None:
     """Cast a ray straight up, or down if `reach` is below zero. Rays are numbered as they are asked."""
     put_row(m.ray_from, m.ray_count, origin)

@@ -17,11 +17,11 @@ from surefoot._kernels import (
     advance,
     dot,
     inline,
-    inner,
     length,
     on_stack,
     put,
     scale,
+    subkernel,
     vec,
 )
 
@@ -37,7 +37,7 @@ def push_limit(m: Record) -> float:
     return 2.0 * m.radius
 
 
-@inner
+@subkernel
 def carry(m: Record, motion: Vector) -> None:
     """Follow the ground's own motion, against everything but the ground."""
     if length(motion) == 0.0 or m.stalls == _CARRY_SLIDES:
@@ -47,7 +47,7 @@ def carry(m: Record, motion: Vector) -> None:
     m.skips_ground, m.in_the_open = True, False
 
 
-@inner
+@subkernel
 def carried(m: Record) -> None:
     shove(m, scale(vec(m.motion), m.fraction))
     left, normal = scale(vec(m.motion), 1.0 - m.fraction), vec(m.hit_normal)
@@ -55,7 +55,7 @@ def carried(m: Record) -> None:
     carry(m, advance(left, normal, -min(dot(left, normal), 0.0)) if m.blocked else ZERO)
 
 
-@inner
+@subkernel
 def shove(m: Record, offset: Vector) -> None:
     put(m.position, add(vec(m.position), offset))
     put(m.shoved, add(vec(m.shoved), offset))
@@ -68,7 +68,7 @@ def is_squeezed(m: Record) -> bool:
     return m.nearest - m.skin < least and m.pushes < _PUSHES
 
 
-@inner
+@subkernel
 def push_out(m: Record, touches: Table) -> bool:
     """Start the shortest push that restores the skin, or as much of it as fits. False if there is none."""
     push, possible = shortest_push(m, touches, m.skin)
@@ -100,7 +100,7 @@ def push_out(m: Record, touches: Table) -> bool:
     return True
 
 
-@inner
+@subkernel
 def shortest_push(m: Record, touches: Table, clearance: float) -> tuple[Vector, bool]:
     planes, count = on_stack(MAX_PLANES, PLANE), 0
     for k in range(m.touch_count):

@@ -21,10 +21,10 @@ from surefoot._kernels import (
     advance,
     dot,
     inline,
-    inner,
     length,
     put,
     scale,
+    subkernel,
     vec,
 )
 
@@ -51,7 +51,7 @@ def longest_glide(m: Record, rounding: float) -> float:
     return math.sqrt(8.0 * rounding * min(m.skin, rounding) * 2.0 / 3.0)
 
 
-@inner
+@subkernel
 def stride(m: Record, motion: Vector, duration: float) -> None:
     """Go by `motion`, which takes `duration`. With no time left it only restores the skin."""
     size = length(motion)
@@ -70,7 +70,7 @@ def stride(m: Record, motion: Vector, duration: float) -> None:
         m.asks_sweep = not m.may_need_sweep
 
 
-@inner
+@subkernel
 def spend_stride(m: Record) -> None:
     """Go as far as the sweep got, and use up that share of the stride's time."""
     follow_sweep(m)
@@ -82,7 +82,7 @@ def spend_stride(m: Record) -> None:
         m.time_left = 0.0
 
 
-@inner
+@subkernel
 def strode(m: Record) -> None:
     if m.may_need_sweep:
         m.may_need_sweep, m.blocked, m.inside, m.fraction = False, False, False, 1.0
@@ -99,7 +99,7 @@ def strode(m: Record) -> None:
         look(m)
 
 
-@inner
+@subkernel
 def back_off(m: Record, touches: Table) -> bool:
     """Take back the part of the last stride that entered a wall's slack. False if none did.
 

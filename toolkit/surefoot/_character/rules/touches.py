@@ -1,9 +1,9 @@
 """Boil a backend's contacts down to the few that matter."""
 
-from surefoot._kernels import Record, Table, dot, inline, inner, put, scale, sub, vec
+from surefoot._kernels import Record, Table, dot, inline, put, scale, sub, subkernel, vec
 
 
-@inner
+@subkernel
 def add_touch(m: Record, touches: Table, new: Record) -> None:
     """Keep a contact unless a nearer one hides it, and drop those that it hides.
 

@@ -32,8 +32,8 @@ def boxes_at(centres, halves):
 
 
 def meeting(boxes, box, motion=(0, 0, 0)):
-    pace = 1 / np.where(np.equal(motion, 0), 1e-200, motion)
-    ends = np.array([boxes[:, 0] - box[1], boxes[:, 1] - box[0]]) * pace
+    inverse_direction = 1 / np.where(np.equal(motion, 0), 1e-200, motion)
+    ends = np.array([boxes[:, 0] - box[1], boxes[:, 1] - box[0]]) * inverse_direction
     return set(
         np.flatnonzero(
             ends.min(axis=0).max(axis=1, initial=0) <= ends.max(axis=0).min(axis=1, initial=1)

@@ -14,7 +14,7 @@ def spans(moving: Floats, motion: Floats, limit: float, fixed: Floats) -> tuple[
 
     Where they never meet, it enters after it leaves.
     """
-    pace = 1 / np.where(np.abs(motion) < _STILL, _STILL, motion)
-    a = (fixed[..., 0, :] - moving[..., 1, :] - _ROUNDING) * pace
-    b = (fixed[..., 1, :] - moving[..., 0, :] + _ROUNDING) * pace
+    inverse_direction = 1 / np.where(np.abs(motion) < _STILL, _STILL, motion)
+    a = (fixed[..., 0, :] - moving[..., 1, :] - _ROUNDING) * inverse_direction
+    b = (fixed[..., 1, :] - moving[..., 0, :] + _ROUNDING) * inverse_direction
     return np.minimum(a, b).max(axis=-1, initial=0.0), np.maximum(a, b).min(axis=-1, initial=limit)

@@ -109,10 +109,12 @@ def test_a_large_hull_is_not_rounded_to_a_grid(manager):
     skirt = [(x * 100, -60, z * 100) for x in (-1, 1) for z in (-1, 1)]
     hull = put(manager, sf.ConvexHull([*plateau, *skirt]))
     slope = np.array([top + 60, 100 - 9.87, 0]) / np.hypot(top + 60, 100 - 9.87)
-    for gap in (0.01, -0.1):
-        ball = put(manager, sf.Sphere(0.5), (9.87, top, 0) + np.cross(slope, (0, 0, 3)) + slope * (0.5 + gap))
+    for separation in (0.01, -0.1):
+        ball = put(
+            manager, sf.Sphere(0.5), (9.87, top, 0) + np.cross(slope, (0, 0, 3)) + slope * (0.5 + separation)
+        )
         contact = manager.contact(ball, hull)
-        assert (contact.distance, *contact.normal) == pytest.approx((gap, *slope), abs=1e-6)
+        assert (contact.distance, *contact.normal) == pytest.approx((separation, *slope), abs=1e-6)
 
 
 def test_a_heightfield_keeps_its_place_and_its_digits(manager):

@@ -22,8 +22,8 @@ class BruteForce:
 
     def along(self, box, motion, slack=0.0):
         ids, boxes = np.array(list(self.boxes), int), np.array(list(self.boxes.values())).reshape(-1, 2, 3)
-        pace = 1 / np.where(motion == 0, 1e-200, motion)
-        ends = np.array([boxes[:, 0] - box[1] - slack, boxes[:, 1] - box[0] + slack]) * pace
+        inverse_direction = 1 / np.where(motion == 0, 1e-200, motion)
+        ends = np.array([boxes[:, 0] - box[1] - slack, boxes[:, 1] - box[0] + slack]) * inverse_direction
         return set(
             ids[ends.min(axis=0).max(axis=1, initial=0) <= ends.max(axis=0).min(axis=1, initial=1)].tolist()
         )

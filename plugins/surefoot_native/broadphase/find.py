@@ -14,7 +14,7 @@ from surefoot_native.tree.search import (
 
 
 @inline
-def _note(found: Table, count: int, first: int, second: int) -> int:
+def _add_row(found: Table, count: int, first: int, second: int) -> int:
     if count < len(found):
         found[count, 0], found[count, 1] = first, second
     return count + 1
@@ -30,7 +30,7 @@ def in_boxes(nodes: Table, boxes: Table, found: Table) -> int:
             body, height = next_in_region(nodes, stack, height, region)
             if body < 0:
                 break
-            count = _note(found, count, query, body)
+            count = _add_row(found, count, query, body)
     return count
 
 
@@ -44,5 +44,5 @@ def along(nodes: Table, boxes: Table, motions: Table, found: Table) -> int:
             body, height = next_on_path(nodes, stack, height, path, 1.0)
             if body < 0:
                 break
-            count = _note(found, count, query, body)
+            count = _add_row(found, count, query, body)
     return count

@@ -10,7 +10,7 @@ import numpy as np
 
 from surefoot._kernels import ZERO, Vector, dot, inline, scale, sub, subkernel
 from surefoot_native.geometry.convex import ROUND, Convex, eroded, moved, support
-from surefoot_native.geometry.distance import gap_between
+from surefoot_native.geometry.distance import separation_between
 
 GRAZE = 2e-8
 """A sweep must go this deep to count as a hit, so a shape that only touches can slide along and over seams."""
@@ -53,18 +53,20 @@ def cast(sweep: Sweep, target: Convex, limit: float) -> Impact:
     travel, stop = 0.0, sweep.margin + GRAZE
     for iteration in range(_ITERATIONS):
         left = sweep.length - travel
-        gap = gap_between(moved(sweep.slim, scale(sweep.direction, travel)), target, stop + GRAZE + left)
-        clearance, closing = gap.distance - stop, -dot(gap.normal, sweep.direction)
+        separation = separation_between(
+            moved(sweep.slim, scale(sweep.direction, travel)), target, stop + GRAZE + left
+        )
+        clearance, closing = separation.distance - stop, -dot(separation.normal, sweep.direction)
         if iteration == 0 and clearance < 0.25 * GRAZE:
             if sweep.escape and closing * left <= GRAZE:
                 break
-            return Impact(min(clearance, 0.0) - GRAZE, gap.normal, gap.point)
+            return Impact(min(clearance, 0.0) - GRAZE, separation.normal, separation.point)
         if clearance >= closing * left and (iteration == 0 or clearance >= 0.25 * GRAZE):
             break
         if clearance < 0.25 * GRAZE or iteration == _ITERATIONS - 1:
             # Step back to where the true shape is at the margin.
-            excess = _trimmed(sweep, gap.normal) - GRAZE - clearance
-            return Impact(max(travel - excess / max(closing, 1e-7), 0.0), gap.normal, gap.point)
+            excess = _trimmed(sweep, separation.normal) - GRAZE - clearance
+            return Impact(max(travel - excess / max(closing, 1e-7), 0.0), separation.normal, separation.point)
         travel += clearance / closing
         if sweep.shape.kind == ROUND and (travel - limit) * closing > 4.0 * GRAZE:
             break

@@ -54,7 +54,7 @@ class Convex(NamedTuple):
     hull: int
 
 
-class Gap(NamedTuple):
+class Separation(NamedTuple):
     """How two things lie: their signed distance, and a point on the second with the normal towards the first."""
 
     distance: float
@@ -63,8 +63,8 @@ class Gap(NamedTuple):
 
 
 @inline
-def no_gap() -> Gap:
-    return Gap(np.inf, ZERO, ZERO)
+def no_separation() -> Separation:
+    return Separation(np.inf, ZERO, ZERO)
 
 
 @inline

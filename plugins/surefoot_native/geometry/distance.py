@@ -7,9 +7,9 @@ from surefoot_native.geometry.convex import (
     ROUND,
     TRIANGLE,
     Convex,
-    Gap,
+    Separation,
     moved,
-    no_gap,
+    no_separation,
     support,
 )
 from surefoot_native.geometry.epa import depth_between
@@ -21,15 +21,15 @@ _CLEAR = 1e-7
 
 
 @inline
-def gap_between(a: Convex, b: Convex, reach: float) -> Gap:
-    """Only `b` may be a triangle. A gap of more than `reach` may be reported as `no_gap`."""
+def separation_between(a: Convex, b: Convex, reach: float) -> Separation:
+    """Only `b` may be a triangle. A separation of more than `reach` may be reported as `no_separation`."""
     if a.kind == ROUND and b.kind == TRIANGLE:
         return round_to_triangle(a, b, reach)
-    return _general_gap(a, b, reach)
+    return _general_separation(a, b, reach)
 
 
 @subkernel
-def _general_gap(a: Convex, b: Convex, reach: float) -> Gap:
+def _general_separation(a: Convex, b: Convex, reach: float) -> Separation:
     if a.kind == ROUND and b.kind == ROUND:
         return between_rounds(a, b)
     if b.kind == TRIANGLE:
@@ -38,16 +38,16 @@ def _general_gap(a: Convex, b: Convex, reach: float) -> Gap:
         corner = support(a, scale(outward, -1.0))
         height = dot(sub(corner, b.u), outward)
         if height > reach:
-            return no_gap()
+            return no_separation()
         if height >= 0.0 and is_over(b, normal, corner):
-            return Gap(height, outward, advance(corner, outward, -height))
+            return Separation(height, outward, advance(corner, outward, -height))
     distance, normal, point = distance_between(a, b)
     if distance == 0.0:
         depth, normal = depth_between(a, b)
         distance, point = -depth, distance_between(moved(a, scale(normal, depth + _CLEAR)), b).point
     if a.kind == CYLINDER or b.kind == CYLINDER:
         distance, normal = _squared_up(a, b, distance, normal)
-    return Gap(distance - a.radius - b.radius, normal, advance(point, normal, b.radius))
+    return Separation(distance - a.radius - b.radius, normal, advance(point, normal, b.radius))
 
 
 @inline

@@ -22,15 +22,15 @@ from surefoot._kernels import (
     subkernel,
     vec,
 )
-from surefoot_native.geometry.convex import Convex, Gap, support
+from surefoot_native.geometry.convex import Convex, Separation, support
 
 _CORNER = np.dtype([("at", "f8", 3), ("on_b", "f8", 3)], align=True)
 _ITERATIONS = 96
 
 
 @subkernel
-def distance_between(a: Convex, b: Convex) -> Gap:
-    """The gap between the cores. Its distance is 0, with no normal, when they touch or overlap."""
+def distance_between(a: Convex, b: Convex) -> Separation:
+    """The separation between the cores. Its distance is 0, with no normal, when they touch or overlap."""
     corners = on_stack(4, _CORNER)
     nearest, point, square = (
         sub(a.centre, b.u if b.radius == 0.0 and b.centre == ZERO else b.centre),
@@ -49,7 +49,7 @@ def distance_between(a: Convex, b: Convex) -> Gap:
         put(corners[count].at, new)
         put(corners[count].on_b, on_b)
         if count == 3 and _surrounds_origin(vec(corners[0].at), vec(corners[1].at), vec(corners[2].at), new):
-            return Gap(0.0, ZERO, point)
+            return Separation(0.0, ZERO, point)
         # The next simplex holds the new corner and at most two old ones, i and j.
         best, weights, i, j = new, (1.0, 0.0, 0.0), 0, 0
         for k in range(3 if count == 3 else min(count, 1)):
@@ -72,9 +72,9 @@ def distance_between(a: Convex, b: Convex) -> Gap:
                 point = advance(point, sub(old_on_b[k], on_b), weights[k + 1])
                 count += 1
         if square <= 1e-26 * size:
-            return Gap(0.0, ZERO, point)
+            return Separation(0.0, ZERO, point)
     distance = math.sqrt(square)
-    return Gap(distance, scale(nearest, 1.0 / distance), point)
+    return Separation(distance, scale(nearest, 1.0 / distance), point)
 
 
 @inline

@@ -16,7 +16,7 @@ from surefoot._kernels import (
     sub,
     subkernel,
 )
-from surefoot_native.geometry.convex import Convex, Gap, no_gap
+from surefoot_native.geometry.convex import Convex, Separation, no_separation
 
 _TOUCHING = 1e-11
 """Cores nearer than this have no direction between them."""
@@ -42,7 +42,7 @@ def nearest_on_segments(p: Vector, along_p: Vector, q: Vector, along_q: Vector) 
 
 
 @inline
-def between_rounds(a: Convex, b: Convex) -> Gap:
+def between_rounds(a: Convex, b: Convex) -> Separation:
     on_a, on_b = nearest_on_segments(sub(a.centre, a.v), scale(a.v, 2.0), sub(b.centre, b.v), scale(b.v, 2.0))
     across = normalize(cross(a.v, b.v))
     if dot(across, across) == 0.0:
@@ -51,10 +51,10 @@ def between_rounds(a: Convex, b: Convex) -> Gap:
 
 
 @inline
-def between_points(a: Vector, radius_a: float, b: Vector, radius_b: float, if_same: Vector) -> Gap:
+def between_points(a: Vector, radius_a: float, b: Vector, radius_b: float, if_same: Vector) -> Separation:
     distance = length(sub(a, b))
     normal = scale(sub(a, b), 1.0 / distance) if distance > _TOUCHING else if_same
-    return Gap(distance - radius_a - radius_b, normal, advance(b, normal, radius_b))
+    return Separation(distance - radius_a - radius_b, normal, advance(b, normal, radius_b))
 
 
 @inline
@@ -73,8 +73,8 @@ def is_over(face: Convex, normal: Vector, point: Vector) -> bool:
 
 
 @subkernel
-def round_to_triangle(a: Convex, face: Convex, reach: float) -> Gap:
-    """The gap, or `no_gap` if the triangle's plane already shows it to be more than `reach`."""
+def round_to_triangle(a: Convex, face: Convex, reach: float) -> Separation:
+    """The separation, or `no_separation` if the triangle's plane already shows it to be more than `reach`."""
     normal = face_normal(face)
     bottom, top = sub(a.centre, a.v), add(a.centre, a.v)
     at_bottom, at_top = dot(sub(bottom, face.u), normal), dot(sub(top, face.u), normal)
@@ -82,10 +82,10 @@ def round_to_triangle(a: Convex, face: Convex, reach: float) -> Gap:
         # Along an upright wall the top is as near as the bottom, and tells a character that it is no step.
         end, height = (top, at_top) if abs(at_top) <= abs(at_bottom) + _TOUCHING else (bottom, at_bottom)
         if abs(height) - a.radius > reach:
-            return no_gap()
+            return no_separation()
         if is_over(face, normal, end):
             outward = scale(normal, 1.0 if height >= 0.0 else -1.0)
-            return Gap(abs(height) - a.radius, outward, advance(end, normal, -height))
+            return Separation(abs(height) - a.radius, outward, advance(end, normal, -height))
     elif is_over(face, normal, advance(bottom, a.v, 2.0 * at_bottom / (at_bottom - at_top))):
         return _through_triangle(a, face, normal)
     corners, axis = (face.u, face.v, face.w, face.u), scale(a.v, 2.0)
@@ -98,11 +98,11 @@ def round_to_triangle(a: Convex, face: Convex, reach: float) -> Gap:
     distance = length(apart)
     if distance <= _TOUCHING:
         return _through_triangle(a, face, normal)
-    return Gap(distance - a.radius, scale(apart, 1.0 / distance), point)
+    return Separation(distance - a.radius, scale(apart, 1.0 / distance), point)
 
 
 @subkernel
-def _through_triangle(a: Convex, face: Convex, normal: Vector) -> Gap:
+def _through_triangle(a: Convex, face: Convex, normal: Vector) -> Separation:
     """The core pierces the triangle. The shortest way out is across its face or past one of its edges."""
     corners, bottom = (face.u, face.v, face.w, face.u), sub(a.centre, a.v)
     depth, out, point = np.inf, normal, face.u
@@ -122,4 +122,4 @@ def _through_triangle(a: Convex, face: Convex, normal: Vector) -> Gap:
             point = nearest_on_segments(advance(bottom, axis, overlap), scale(a.v, 2.0), corners[side], edge)[
                 1
             ]
-    return Gap(-depth - a.radius, out, point)
+    return Separation(-depth - a.radius, out, point)

@@ -17,7 +17,7 @@ from surefoot._kernels import (
     vec,
 )
 from surefoot_native.geometry.convex import Convex, bounds, triangle
-from surefoot_native.geometry.distance import gap_between
+from surefoot_native.geometry.distance import separation_between
 from surefoot_native.geometry.rounded import between_points
 from surefoot_native.geometry.surface import convex_surface, triangle_surface
 from surefoot_native.narrowphase.meshes import MeshView, corners_of, is_outside, run_of, view_of
@@ -56,11 +56,19 @@ def find_contacts(shapes: Table, bodies: Table, queries: Table, candidates: Tabl
                 count = _with_mesh(view_of(shape, body, origin), probe, query, index, number, hits, count)
                 continue
             other = body_convex(shape, body, origin)
-            gap = gap_between(probe, other, query.margin)
-            if gap.distance <= query.margin:
+            separation = separation_between(probe, other, query.margin)
+            if separation.distance <= query.margin:
                 hit = next_hit(hits, count)
-                write_hit(hit, index, number, -1, gap.distance, add(origin, gap.point), gap.normal)
-                put(hit.surface, convex_surface(other, gap, shape.up))
+                write_hit(
+                    hit,
+                    index,
+                    number,
+                    -1,
+                    separation.distance,
+                    add(origin, separation.point),
+                    separation.normal,
+                )
+                put(hit.surface, convex_surface(other, separation, shape.up))
                 count += 1
     return count
 
@@ -78,11 +86,19 @@ def _between_balls(
         shape = shapes[body.shape]
         if not (own.is_ball and shape.is_ball):
             return k, count
-        gap = between_points(ZERO, own.radius, sub(vec(body.position), origin), shape.radius, (1.0, 0.0, 0.0))
-        write_hit(
-            next_hit(hits, count), index, candidates[k], -1, gap.distance, add(origin, gap.point), gap.normal
+        separation = between_points(
+            ZERO, own.radius, sub(vec(body.position), origin), shape.radius, (1.0, 0.0, 0.0)
         )
-        count += gap.distance <= query.margin
+        write_hit(
+            next_hit(hits, count),
+            index,
+            candidates[k],
+            -1,
+            separation.distance,
+            add(origin, separation.point),
+            separation.normal,
+        )
+        count += separation.distance <= query.margin
     return end, count
 
 
@@ -107,13 +123,17 @@ def _with_mesh(
             if is_outside(corners, lower, upper):
                 continue
             face = triangle(corners[0], corners[1], corners[2])
-            gap, hit = gap_between(probe, face, reach + 1e-9), next_hit(hits, count)
-            if gap.distance > query.margin or not comes_first(gap.distance, body, row.id, best, hit):
+            separation, hit = separation_between(probe, face, reach + 1e-9), next_hit(hits, count)
+            if separation.distance > query.margin or not comes_first(
+                separation.distance, body, row.id, best, hit
+            ):
                 continue
-            point = add(vec(query.position), to_world(mesh.axes, gap.point))
-            write_hit(hit, index, body, row.id, gap.distance, point, to_world(mesh.axes, gap.normal))
-            put(hit.surface, to_world(mesh.axes, triangle_surface(face, gap)))
+            point = add(vec(query.position), to_world(mesh.axes, separation.point))
+            write_hit(
+                hit, index, body, row.id, separation.distance, point, to_world(mesh.axes, separation.normal)
+            )
+            put(hit.surface, to_world(mesh.axes, triangle_surface(face, separation)))
             if query.every:
                 count += 1
             else:
-                best, reach = gap.distance, max(gap.distance, 0.0)
+                best, reach = separation.distance, max(separation.distance, 0.0)

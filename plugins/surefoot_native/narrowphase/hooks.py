@@ -13,7 +13,7 @@ from surefoot_native.narrowphase.contacts import find_contacts
 from surefoot_native.narrowphase.mesh_pairs import find_triangle_pairs
 from surefoot_native.narrowphase.rays import find_ray_hits
 from surefoot_native.narrowphase.shapes import describe
-from surefoot_native.narrowphase.store import PLACED, SHAPE, place_bodies
+from surefoot_native.narrowphase.store import POSED_BODY, SHAPE, place_bodies
 from surefoot_native.narrowphase.sweeps import find_impacts
 
 _PLACE = Direct(place_bodies)
@@ -26,7 +26,7 @@ _TRIANGLE_PAIRS = Direct(find_triangle_pairs)
 class ExactNarrowphase:
     def __init__(self) -> None:
         self._shapes = np.zeros(16, SHAPE)
-        self._bodies = np.zeros(64, PLACED)
+        self._bodies = np.zeros(64, POSED_BODY)
         self._kept_alive: dict[int, tuple[NDArray[Any], ...]] = {}
         self._contacts, self._impacts, self._ray_hits = (Answers(HIT) for _ in range(3))
         self._triangle_pairs = Answers(np.int32, (4,))

@@ -19,8 +19,8 @@ from surefoot._kernels import (
 from surefoot_native.geometry.convex import triangle
 from surefoot_native.geometry.rays import ray_to_convex, ray_to_triangle
 from surefoot_native.geometry.rounded import face_normal
-from surefoot_native.narrowphase.flights import FLIGHT, FLYING, board, fly
 from surefoot_native.narrowphase.meshes import MeshView, corners_of, run_of, view_of
+from surefoot_native.narrowphase.packets import PACKET_RAY, PACKET_SIZE, start_packet_ray, trace_packet
 from surefoot_native.narrowphase.store import MESH, body_convex, comes_first, next_hit, write_hit
 from surefoot_native.tree.search import STACK, WAITING, next_on_path, path_of, start
 
@@ -30,23 +30,29 @@ _PROGRESS = np.dtype([("ray", "i8"), ("body", "i8"), ("count", "i8"), ("best", "
 
 @kernel
 def find_ray_hits(shapes: Table, bodies: Table, rays: Table, candidates: Table, hits: Table) -> int:
-    flight, progress = on_stack(FLIGHT, FLYING), on_stack(1, _PROGRESS)[0]
+    packet, progress = on_stack(PACKET_SIZE, PACKET_RAY), on_stack(1, _PROGRESS)[0]
     progress.count = 0
-    for first in range(0, len(rays), FLIGHT):
-        size = min(FLIGHT, len(rays) - first)
+    for first in range(0, len(rays), PACKET_SIZE):
+        size = min(PACKET_SIZE, len(rays) - first)
         for k in range(size):
-            board(flight[k], shapes, bodies, rays[first + k], candidates)
-        fly(shapes, flight, size)
+            start_packet_ray(packet[k], shapes, bodies, rays[first + k], candidates)
+        trace_packet(shapes, packet, size)
         for k in range(size):
             progress.ray, progress.best = first + k, np.inf
-            _try_candidates(shapes, bodies, rays[first + k], flight[k], candidates, hits, progress)
+            _try_candidates(shapes, bodies, rays[first + k], packet[k], candidates, hits, progress)
             progress.count += progress.best < np.inf
     return progress.count
 
 
 @inline
 def _try_candidates(
-    shapes: Table, bodies: Table, ray: Record, flown: Record, candidates: Table, hits: Table, progress: Record
+    shapes: Table,
+    bodies: Table,
+    ray: Record,
+    traced: Record,
+    candidates: Table,
+    hits: Table,
+    progress: Record,
 ) -> None:
     for k in range(ray.first, ray.first + ray.count):
         progress.body = candidates[k]
@@ -55,11 +61,11 @@ def _try_candidates(
         if shape.kind != MESH:
             distance, normal = ray_to_convex(vec(ray.direction), body_convex(shape, body, vec(ray.origin)))
             _consider(ray, -1, distance, normal, hits, progress)
-        elif k != flown.candidate:
+        elif k != traced.candidate:
             _through_mesh(view_of(shape, body, vec(ray.origin)), ray, hits, progress)
-        elif flown.row >= 0:
+        elif traced.row >= 0:
             _consider_triangle(
-                view_of(shape, body, vec(ray.origin)), flown.row, flown.distance, ray, hits, progress
+                view_of(shape, body, vec(ray.origin)), traced.row, traced.distance, ray, hits, progress
             )
 
 

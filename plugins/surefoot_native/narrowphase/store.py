@@ -51,7 +51,7 @@ SHAPE = np.dtype(
     align=True,
 )
 
-PLACED = np.dtype(
+POSED_BODY = np.dtype(
     [
         ("shape", "i8"),
         ("position", "f8", 3),
@@ -65,14 +65,14 @@ PLACED = np.dtype(
 
 
 @kernel
-def place_bodies(shapes: Table, placed: Table, bodies: Table) -> int:
-    """Store the bodies that fit, and return how many rows `placed` needs."""
+def place_bodies(shapes: Table, posed: Table, bodies: Table) -> int:
+    """Store the bodies that fit, and return how many rows `posed` needs."""
     needed = 0
     for k in range(len(bodies)):
         body = bodies[k]
         needed = max(needed, body.id + 1)
-        if body.id < len(placed):
-            target, shape, axes = placed[body.id], shapes[body.shape], axes_of(body.rotation)
+        if body.id < len(posed):
+            target, shape, axes = posed[body.id], shapes[body.shape], axes_of(body.rotation)
             target.shape = body.shape
             put(target.position, vec(body.position))
             put(target.centre, add(vec(body.position), to_world(axes, vec(shape.centre))))

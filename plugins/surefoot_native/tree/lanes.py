@@ -36,11 +36,11 @@ def lanes_in_box(typing: Any, node: Any, lower: Any, upper: Any) -> Any:
 
 @intrinsic
 def lanes_on_path(
-    typing: Any, node: Any, front: Any, back: Any, pace: Any, limit: Any, distances: Any
+    typing: Any, node: Any, front: Any, back: Any, inverse_direction: Any, limit: Any, distances: Any
 ) -> Any:
     """A bit for each lane that a moving box meets within `limit`. How far it goes to each is put in `distances`.
 
-    `front` and `back` are the box's leading and trailing corners, and `pace` is 1 / direction.
+    `front` and `back` are the box's leading and trailing corners, and `inverse_direction` is 1 / direction.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -61,7 +61,7 @@ def lanes_on_path(
         builder.store(enter, builder.bitcast(data, _FLOATS.as_pointer()), align=4)
         return _bits(builder, builder.fcmp_ordered("<=", enter, leave))
 
-    return types.int64(node, front, back, pace, types.float32, distances), generate
+    return types.int64(node, front, back, inverse_direction, types.float32, distances), generate
 
 
 @intrinsic

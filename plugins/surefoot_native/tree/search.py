@@ -27,7 +27,7 @@ class Path(NamedTuple):
 
     front: Any
     back: Any
-    pace: Any
+    inverse_direction: Any
 
 
 @inline
@@ -41,9 +41,9 @@ def region_of(lower: Vector, upper: Vector) -> Region:
 @inline
 def _along_axis(lower: float, upper: float, direction: float) -> tuple[Any, Any, Any]:
     low, high = round_down(lower - 1e-9), round_up(upper + 1e-9)
-    # A finite pace keeps 0 * infinity out of the node test.
-    pace = np.float32(1.0 / max(abs(direction), 1e-25))
-    return (low, high, -pace) if direction < 0.0 else (high, low, pace)
+    # A finite inverse keeps 0 * infinity out of the node test.
+    inverse_direction = np.float32(1.0 / max(abs(direction), 1e-25))
+    return (low, high, -inverse_direction) if direction < 0.0 else (high, low, inverse_direction)
 
 
 @inline
@@ -96,7 +96,7 @@ def next_on_path(nodes: Table, stack: Table, height: int, path: Path, limit: flo
         child = wide(waiting.child)
         while child >= 0:
             node = nodes[np.uint64(child)]
-            lanes = lanes_on_path(node, path.front, path.back, path.pace, farthest, distances)
+            lanes = lanes_on_path(node, path.front, path.back, path.inverse_direction, farthest, distances)
             if lanes == 0:
                 break
             lane = first_lane(lanes)

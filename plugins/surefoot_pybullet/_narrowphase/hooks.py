@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from surefoot.backend import HIT, ShapeData, hookimpl
 from surefoot_pybullet._narrowphase.contacts import centred, contacts_with
-from surefoot_pybullet._narrowphase.gaps import Gap, Probe
 from surefoot_pybullet._narrowphase.parts import Stage
 from surefoot_pybullet._narrowphase.rays import TIP, cast_against
+from surefoot_pybullet._narrowphase.separations import Probe, Separation
 from surefoot_pybullet._narrowphase.shapes import Convex, Shape
 from surefoot_pybullet._narrowphase.store import Store
 from surefoot_pybullet._narrowphase.sweeps import Impact, Path, sweep_against
@@ -45,9 +45,12 @@ class Body(NamedTuple):
     def local(self, point: Vector) -> Vector:
         return rotate(self.unturn, sub(point, self.position))
 
-    def row(self, query: int, gap: Gap, inside: bool = False) -> Row:
-        point, normal = add(rotate(self.rotation, gap[1]), self.position), rotate(self.rotation, gap[2])
-        return query, self.id, -1, inside, 0.0 if inside else gap[0], point, normal, ZERO
+    def row(self, query: int, separation: Separation, inside: bool = False) -> Row:
+        point, normal = (
+            add(rotate(self.rotation, separation[1]), self.position),
+            rotate(self.rotation, separation[2]),
+        )
+        return query, self.id, -1, inside, 0.0 if inside else separation[0], point, normal, ZERO
 
 
 class BulletNarrowphase:
@@ -92,8 +95,8 @@ class BulletNarrowphase:
             for body in self._among(candidates, first, count):
                 probe = Probe(self._stage, shape, compose(body.unturn, rotation))
                 local = body.local(centre)
-                for gap in contacts_with(body.shape, probe, local, margin, every):
-                    rows.append(body.row(query, centred(gap, body.shape, probe, local, self._tip)))
+                for separation in contacts_with(body.shape, probe, local, margin, every):
+                    rows.append(body.row(query, centred(separation, body.shape, probe, local, self._tip)))
         return np.array(rows, HIT)
 
     @hookimpl

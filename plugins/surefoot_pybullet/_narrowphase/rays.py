@@ -4,8 +4,8 @@ import numpy as np
 
 from surefoot.backend import Kind, ShapeData
 from surefoot_pybullet._client import bullet
-from surefoot_pybullet._narrowphase.gaps import Probe, gaps_to
 from surefoot_pybullet._narrowphase.parts import MARGIN, Part
+from surefoot_pybullet._narrowphase.separations import Probe, separations_to
 from surefoot_pybullet._narrowphase.shapes import Convex, Shape, Surface
 from surefoot_pybullet._narrowphase.sweeps import PARALLEL, Impact, Path, patches_along
 from surefoot_pybullet._narrowphase.vectors import Vector, advance, dot, sub
@@ -47,10 +47,10 @@ def _into_round(shape: Convex, tip: Probe, ray: Path, limit: float) -> list[Impa
     travel = max(dot(sub(shape.solid.centre, ray.start), ray.direction) - 2 * shape.reach, 0.0)
     for _ in range(_MOST_STEPS):
         at = advance(ray.start, ray.direction, travel)
-        gaps = gaps_to(shape.solid, tip, at, limit - travel) if travel <= limit + _ON else []
-        if not gaps:
+        separations = separations_to(shape.solid, tip, at, limit - travel) if travel <= limit + _ON else []
+        if not separations:
             break
-        distance, normal = gaps[0][0] + TIP.radius, gaps[0][2]
+        distance, normal = separations[0][0] + TIP.radius, separations[0][2]
         closing = -dot(normal, ray.direction)
         if closing <= PARALLEL or (travel == 0.0 and distance < -_BESIDE):
             break
@@ -92,4 +92,4 @@ def _through_patch(patch: Part, tip: Probe, ray: Path, enters: float, leaves: fl
 
 def _is_on(patch: Part, tip: Probe, point: Vector) -> bool:
     """Bullet's rays take a triangle for 0.01% larger than it is: 1 cm on one of 100 m."""
-    return bool(gaps_to(patch, tip, point, _BESIDE - TIP.radius))
+    return bool(separations_to(patch, tip, point, _BESIDE - TIP.radius))

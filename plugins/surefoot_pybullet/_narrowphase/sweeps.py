@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot_pybullet._narrowphase.contacts import gap_to_convex
-from surefoot_pybullet._narrowphase.gaps import Gap, Probe, gaps_to
+from surefoot_pybullet._narrowphase.contacts import separation_to_convex
 from surefoot_pybullet._narrowphase.parts import Part
+from surefoot_pybullet._narrowphase.separations import Probe, Separation, separations_to
 from surefoot_pybullet._narrowphase.shapes import Convex, Shape, Surface
 from surefoot_pybullet._narrowphase.vectors import Vector, advance, dot
 from surefoot_pybullet._spans import Floats, spans
@@ -36,7 +36,7 @@ _FEW, _MANY = 8, 48
 Impact = tuple[float, Vector, Vector]
 """The travel, the point and the normal. A start in overlap has its depth, below zero, for the travel."""
 
-Look = Callable[[Vector, float], list[Gap]]
+Look = Callable[[Vector, float], list[Separation]]
 
 
 class Path(NamedTuple):
@@ -51,13 +51,13 @@ class Path(NamedTuple):
 def sweep_against(shape: Shape, probe: Probe, path: Path, limit: float) -> list[Impact]:
     """The impacts up to `limit`. Without `path.every`, the first is among them but others may be missing."""
     if isinstance(shape, Convex):
-        look = partial(gap_to_convex, shape, probe)
+        look = partial(separation_to_convex, shape, probe)
         return _advance(look, path._replace(every=False), 0.0, limit, math.inf)
     impacts: list[Impact] = []
     for enters, leaves, patch in patches_along(shape, probe.box_at(path.start, path.margin), path, limit):
         if enters > limit:
             break
-        impacts += _advance(partial(gaps_to, patch, probe), path, enters, min(leaves, limit), _SIGHT)
+        impacts += _advance(partial(separations_to, patch, probe), path, enters, min(leaves, limit), _SIGHT)
         if impacts and not path.every:
             limit = max(min(impact[0] for impact in impacts), 0.0)
     return impacts
@@ -79,27 +79,27 @@ def _advance(look: Look, path: Path, travel: float, end: float, sight: float) ->
     wary_step = _FIRST_WARY_STEP
     while True:
         ahead = min(sight, max(end - travel, 0.0))
-        gaps = look(advance(path.start, path.direction, travel), path.margin + ahead)
-        before, (arrived, step) = arrived, _judge(gaps, path, travel)
+        separations = look(advance(path.start, path.direction, travel), path.margin + ahead)
+        before, (arrived, step) = arrived, _judge(separations, path, travel)
         impacts += [impact for impact in arrived if not _is_among(impact, before)]
         if impacts and not path.every:
             return impacts
         if travel + ahead < end:
             step = min(step, ahead)
-        if step > wary_step and any(abs(gap[0]) < _TOUCHING for gap in gaps):
+        if step > wary_step and any(abs(separation[0]) < _TOUCHING for separation in separations):
             step, wary_step = wary_step, 4 * wary_step
         # Far along a path, a step can be too small for a float.
         travel = max(travel + step, math.nextafter(travel, math.inf))
-        if travel > path.length or (travel > end and not _may_step_back(gaps, path, travel - end)):
+        if travel > path.length or (travel > end and not _may_step_back(separations, path, travel - end)):
             return impacts
-        sight = _next_sight(sight, len(gaps))
+        sight = _next_sight(sight, len(separations))
 
 
-def _judge(gaps: list[Gap], path: Path, travel: float) -> tuple[list[Impact], float]:
+def _judge(separations: list[Separation], path: Path, travel: float) -> tuple[list[Impact], float]:
     """What the probe has arrived at, and how far it can safely go on."""
     arrived: list[Impact] = []
     step, left = math.inf, path.length - travel
-    for distance, point, normal in gaps:
+    for distance, point, normal in separations:
         clearance, closing = distance - path.margin, -dot(normal, path.direction)
         if clearance >= _ARRIVED:
             if closing > 0.0:
@@ -118,9 +118,9 @@ def _judge(gaps: list[Gap], path: Path, travel: float) -> tuple[list[Impact], fl
     return arrived, step
 
 
-def _may_step_back(gaps: list[Gap], path: Path, excess: float) -> bool:
+def _may_step_back(separations: list[Separation], path: Path, excess: float) -> bool:
     """Whether an impact found this far past the end could be stepped back to before it."""
-    return any(0.0 < -dot(normal, path.direction) * excess <= GRAZE for _, _, normal in gaps)
+    return any(0.0 < -dot(normal, path.direction) * excess <= GRAZE for _, _, normal in separations)
 
 
 def _is_among(impact: Impact, others: list[Impact]) -> bool:

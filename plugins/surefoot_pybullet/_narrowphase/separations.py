@@ -35,7 +35,7 @@ FLAT = 1 - 1e-10
 _TRUSTED = 1e-3
 _ON_FACE = 2.5e-7
 
-Gap = tuple[float, Vector, Vector]
+Separation = tuple[float, Vector, Vector]
 """A signed distance, the point on the body, and the normal from there towards the probe."""
 
 
@@ -61,8 +61,8 @@ class Probe(NamedTuple):
         return np.array([[x - reach for x in centre], [x + reach for x in centre]])
 
 
-def gaps_to(part: Part, probe: Probe, centre: Vector, within: float) -> list[Gap]:
-    """One gap for a solid, or one for each triangle of a patch, as far as they are `within` reach.
+def separations_to(part: Part, probe: Probe, centre: Vector, within: float) -> list[Separation]:
+    """One separation for a solid, or one for each triangle of a patch, as far as they are `within` reach.
 
     Close to touching and in overlap, Bullet now and then gives a normal or a point that belongs to no answer.
     That depends on the last digits of the pose, so it is asked again from a few microns away.
@@ -72,15 +72,17 @@ def gaps_to(part: Part, probe: Probe, centre: Vector, within: float) -> list[Gap
             probe.stage.load(needed)
     tries = []
     for nudge in NUDGES:
-        gaps, doubt = _ask(part, probe, centre, within, nudge)
+        separations, doubt = _ask(part, probe, centre, within, nudge)
         if doubt <= _TRUSTED + probe.shape.blur:
-            return gaps
-        tries.append((doubt, gaps))
+            return separations
+        tries.append((doubt, separations))
     return min(tries)[1]
 
 
-def _ask(part: Part, probe: Probe, centre: Vector, within: float, nudge: Vector) -> tuple[list[Gap], float]:
-    """The gaps, and the most by which one disagrees with the probe's true extent along its normal."""
+def _ask(
+    part: Part, probe: Probe, centre: Vector, within: float, nudge: Vector
+) -> tuple[list[Separation], float]:
+    """The separations, and the most by which one disagrees with the probe's true extent along its normal."""
     stage, shape, rotation = probe
     # The probe is a shape and the part a body: between two bare shapes, Bullet flips some normals.
     points = bullet.getClosestPoints(
@@ -94,7 +96,7 @@ def _ask(part: Part, probe: Probe, centre: Vector, within: float, nudge: Vector)
     )
     # Bullet has a routine of its own for a sphere and a triangle, which pads nothing.
     padding = 0.0 if part.triangles and shape.kind == Kind.SPHERE else part.padding
-    gaps, doubt, has_edges = [], 0.0, shape.kind not in (Kind.SPHERE, Kind.CAPSULE)
+    separations, doubt, has_edges = [], 0.0, shape.kind not in (Kind.SPHERE, Kind.CAPSULE)
     for found in points:
         normal = found[7]
         point = advance(add(found[6], part.centre), normal, -padding)
@@ -105,8 +107,8 @@ def _ask(part: Part, probe: Probe, centre: Vector, within: float, nudge: Vector)
             if shape.kind == Kind.HULL and abs(measured - distance) <= shape.blur:
                 distance, normal = _to_true_hull(probe, sub(point, centre), measured, normal)
         if distance <= within:
-            gaps.append((distance, point, normal))
-    return gaps, doubt
+            separations.append((distance, point, normal))
+    return separations, doubt
 
 
 def _to_true_hull(probe: Probe, offset: Vector, measured: float, normal: Vector) -> tuple[float, Vector]:

@@ -3,6 +3,8 @@
 from surefoot._character.controller import CharacterController, DiscreteCharacterController
 from surefoot._character.crowd import Crowd
 from surefoot._character.saved import CharacterState
+from surefoot._debug.export import export_scene
+from surefoot._debug.plotting import plot
 from surefoot._errors import BackendError, ConfigError, InputError, LevelError, SurefootError
 from surefoot._geometry.bounding import (
     BoundingVolume,
@@ -25,8 +27,6 @@ from surefoot._geometry.shapes import (
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._levels import LevelLimits, load_heightfield, load_mesh, load_parts
 from surefoot._manager import CollisionManager
-from surefoot._pictures.export import export_scene
-from surefoot._pictures.plotting import plot
 from surefoot._plugins.profiler import Profiler
 from surefoot._queries.results import Contact, Hit, Hits
 from surefoot._queries.terrain import Ground, Grounds, Pose, Poses

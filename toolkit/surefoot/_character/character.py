@@ -37,7 +37,7 @@ class Character(Collider):
         self._states: NDArray[Any] = np.zeros(len(self._slots), STATE)
         self._settings = np.zeros(1, SETTINGS)
         self._settings_address = address_of(self._settings)
-        self._bumps, self._nearby = b"", Nearby()
+        self._hits, self._nearby = b"", Nearby()
         self._up = 1
         self.step_height, self.max_slope, self.snap_distance = step_height, max_slope, snap_distance
         self.skin, self.gravity = skin, gravity
@@ -135,9 +135,9 @@ class Character(Collider):
 
     def _record(self, world: World, bumps: bytes, crossings: bytes) -> None:
         if bumps:
-            world.journal.hits.extend(bumps)
+            world.events.hits.extend(bumps)
         if crossings:
-            world.journal.crossings.extend(crossings)
+            world.events.crossings.extend(crossings)
 
     def _settle(self, ids: NDArray[np.int64]) -> None:
         """Let the members with these ids be carried and pushed now, with no motion of their own."""

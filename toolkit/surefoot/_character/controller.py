@@ -20,8 +20,8 @@ from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._kernels import Direct
 from surefoot._queries.results import Hit
 from surefoot._world.components import CollisionComponent
+from surefoot._world.event_buffer import CONTACT_EVENT
 from surefoot._world.groups import Handle
-from surefoot._world.journal import NOTE
 from surefoot._world.world import World
 
 _ONLY_MEMBER = np.zeros(1, np.int64)
@@ -82,7 +82,7 @@ class CharacterController(Character, CollisionComponent):
                 f"velocity times dt must be under {MAX_TRAVEL:g} m, not {velocity!r} times {dt!r}"
             )
         _write_vector(self._asked, 0, x, y, z)
-        self._bumps = self._run(world, dt, False)
+        self._hits = self._run(world, dt, False)
 
     def jump(self, speed: float) -> None:
         """Set `vertical_speed`, grounded or not. Check `grounded` first unless you want double jumps."""
@@ -154,17 +154,17 @@ class CharacterController(Character, CollisionComponent):
     def hits(self) -> list[Hit]:
         """What stopped or deflected the last move, landing included, leaving out anything since removed."""
         hits = []
-        for note in np.frombuffer(self._bumps, NOTE) if self._world else ():
-            if (other := self._managed().find(int(note["ids"][1]))) is not None:
+        for event in np.frombuffer(self._hits, CONTACT_EVENT) if self._world else ():
+            if (other := self._managed().find(int(event["ids"][1]))) is not None:
                 point, normal, triangle = (
-                    Vec3(*note["point"].tolist()),
-                    Vec3(*note["normal"].tolist()),
-                    int(note["triangle"]),
+                    Vec3(*event["point"].tolist()),
+                    Vec3(*event["normal"].tolist()),
+                    int(event["triangle"]),
                 )
                 hits.append(
                     Hit(
                         other,
-                        float(note["distance"]),
+                        float(event["distance"]),
                         point,
                         normal,
                         triangle if triangle >= 0 else None,
@@ -174,10 +174,10 @@ class CharacterController(Character, CollisionComponent):
         return hits
 
     def _run(self, world: World, dt: float, settling: bool) -> bytes:
-        if len(world.stale) > (self in world.stale):
-            world.sync(self)
+        if len(world.dirty) > (self in world.dirty):
+            world.flush(self)
         bumps, crossings = world.runner.run(world, self, _ONLY_MEMBER, self._asked, dt, settling)
-        world.stale[self] = None
+        world.dirty[self] = None
         if bumps or crossings:
             self._record(world, bumps, crossings)
         return bumps

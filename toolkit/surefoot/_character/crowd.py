@@ -15,8 +15,8 @@ from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, Floats
 from surefoot._geometry.shapes import Shape
+from surefoot._world.event_buffer import CONTACT_EVENT
 from surefoot._world.groups import Group, Which
-from surefoot._world.journal import NOTE
 from surefoot._world.world import World
 
 
@@ -56,7 +56,7 @@ class Crowd(Character, Group):
         asked = np.require(checks.vectors("velocities", velocities, len(self)), requirements="W")
         if dt * checks.MAX_COORDINATE > MAX_TRAVEL and np.abs(asked).max(initial=0) * dt > MAX_TRAVEL:
             raise InputError(f"velocities times dt must be under {MAX_TRAVEL:g} m")
-        self._bumps = self._run(world, np.arange(len(self)), asked, dt, False)
+        self._hits = self._run(world, np.arange(len(self)), asked, dt, False)
 
     def teleport(self, which: Which, positions: ArrayLike) -> None:
         """Put members somewhere, unblocked, with no vertical speed and no ground."""
@@ -124,7 +124,7 @@ class Crowd(Character, Group):
     @property
     def hits(self) -> NDArray[np.int64]:
         """(k, 2) the id of a member, and of what stopped or deflected its last move."""
-        return checks.frozen(np.unique(np.frombuffer(self._bumps, NOTE)["ids"], axis=0))
+        return checks.frozen(np.unique(np.frombuffer(self._hits, CONTACT_EVENT)["ids"], axis=0))
 
     def _column(self, name: str) -> NDArray[Any]:
         return checks.frozen(self._states[name].copy())
@@ -136,15 +136,15 @@ class Crowd(Character, Group):
             return b""
         if not self._collides_with_own:
             # In the broadphase, members would find one another: n² candidates where they crowd together.
-            world.sync(self)
+            world.flush(self)
             if not settling:
-                world.unlist(self._slots)
+                world.remove_from_broadphase(self._slots)
             return self._run_together(world, members, velocities, dt, settling)
-        world.sync()
+        world.flush()
         bumps = []
         for wave in independent_waves(world, self, members, velocities, dt):
             bumps.append(self._run_together(world, wave, velocities, dt, settling))
-            world.publish(self._slots[wave])
+            world.flush_slots(self._slots[wave])
         return b"".join(bumps)
 
     def _run_together(
@@ -153,7 +153,7 @@ class Crowd(Character, Group):
         def run(first: int, end: int) -> tuple[bytes, bytes]:
             return world.runner.run(world, self, members[first:end], velocities, dt, settling)
 
-        self._touch()
+        self._mark_dirty()
         bumps, crossings = map(b"".join, zip(*world.workers.map(run, len(members), BATCH), strict=True))
         self._record(world, bumps, crossings)
         return bumps

@@ -51,7 +51,7 @@ class CharacterState:
         ground = world.find(int(state["ground_id"][0]))
         state["ground_slot"] = 0 if ground is None else ground._slot
         character._bodies.rows["ground"][character._slot] = data["last_ground"]
-        character._bumps = b""
+        character._hits = b""
 
 
 CharacterState.__module__ = "surefoot"  # pickles name the class, so they must not name a private module

@@ -8,13 +8,13 @@ from typing import Any
 from surefoot._cli.arguments import add_level_arguments, chosen_level, level_name, within
 from surefoot._cli.hints import hints_for
 from surefoot._cli.progress import Progress, note
+from surefoot._debug.canvas import require_drawable
+from surefoot._debug.paths import draw_paths
 from surefoot._demo.trails import Trails
 from surefoot._demo.walk import FRAME, Walk
 from surefoot._errors import LevelError
 from surefoot._geometry.shapes import Mesh
 from surefoot._manager import CollisionManager
-from surefoot._pictures.canvas import require_drawable
-from surefoot._pictures.paths import draw_paths
 from surefoot._survey.measures import measure
 from surefoot._survey.places import NowhereToStandError
 

@@ -6,9 +6,9 @@ from enum import Enum
 
 import numpy as np
 
+from surefoot._debug.triangles import box_faces
 from surefoot._geometry.shapes import Mesh
 from surefoot._levels.scene import Surface, merged
-from surefoot._pictures.triangles import box_faces
 
 HALF_WIDTH = 15.0
 """From the middle of the square floor to the boundary wall, in metres."""

@@ -13,8 +13,8 @@ from surefoot._geometry.vectors import Quat
 from surefoot._kernels import Direct
 from surefoot._queries import packing
 from surefoot._queries.filter import Filter, candidates_for
-from surefoot._queries.mirror import as_body, mirrored
 from surefoot._queries.results import Hit, Hits, hit_from
+from surefoot._queries.swapped import as_body, swapped_query
 from surefoot._world.world import World
 
 FARTHEST = 8 * MAX_COORDINATE
@@ -36,7 +36,7 @@ def cast_rays(
     every: bool,
     indices: Any = (0,),
 ) -> NDArray[Any]:
-    """Rows of `HIT`, valid until the next query. The world must be synced."""
+    """Rows of `HIT`, valid until the next query. The world must be flushed."""
     count = len(origins)
     rays, boxes, motions = world.rays(count), world.boxes(count), world.motions(count)
     if (bad := _PACK_RAYS.call(origins, directions, lengths, every, rays, boxes, motions)) >= 0:
@@ -73,7 +73,7 @@ def cast_shapes(
     for index, query in enumerate(queries):
         with as_body(world, query) as slot:
             parts.append(
-                mirrored(world, "sweep", query, slot, candidates[query["first"] :][: query["count"]])
+                swapped_query(world, "sweep", query, slot, candidates[query["first"] :][: query["count"]])
             )
             parts[-1]["query"] = index
     return np.concatenate(parts, dtype=parts[0].dtype)

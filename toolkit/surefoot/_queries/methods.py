@@ -207,7 +207,7 @@ class QueryMethods:
 
     def _ready(self, mask: int, ignore: Ignore, triggers: bool) -> Filter:
         world = self._world.require_open()
-        world.sync()
+        world.flush()
         return filter_of(world, mask, ignore, triggers)
 
     def _sweep(
@@ -223,7 +223,7 @@ class QueryMethods:
             raise checks.refuse(name, "a component or a member of a group", handle)
         if handle._world is not world:
             raise InputError(f"{name} is not in this manager: {handle!r}")
-        world.sync()
+        world.flush()
         return handle._slot
 
     def _mesh_slot(self, component: Handle) -> int:

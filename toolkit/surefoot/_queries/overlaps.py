@@ -11,8 +11,8 @@ from surefoot._geometry.shapes import SURFACES, Shape
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._queries.casts import FARTHEST, pack_shapes
 from surefoot._queries.filter import Filter, candidates_for
-from surefoot._queries.mirror import as_body, mirrored, queries_of
 from surefoot._queries.results import Contact
+from surefoot._queries.swapped import as_body, queries_of, swapped_query
 from surefoot._world.pairs import TOUCHING
 from surefoot._world.world import World
 from surefoot.backend import Capability
@@ -51,7 +51,7 @@ def _touched_by_mesh(world: World, query: NDArray[Any], candidates: NDArray[np.i
     others = candidates[query["first"][0] :][: query["count"][0]]
     meshes = world.bodies.rows["mesh"][others]
     with as_body(world, query[0]) as slot:
-        hits = mirrored(world, "contacts", query[0], slot, others[~meshes])
+        hits = swapped_query(world, "contacts", query[0], slot, others[~meshes])
     touched = hits["body"][hits["distance"] < -TOUCHING].tolist()
     if meshes.any():
         query["first"], query["count"] = 0, meshes.sum()
@@ -65,7 +65,7 @@ def contact(world: World, a: int, b: int) -> Contact:
     query = queries_of(rows, np.array([a]))
     query["margin"] = FARTHEST
     if rows["mesh"][a]:
-        hits = mirrored(world, "contacts", query[0], a, other)
+        hits = swapped_query(world, "contacts", query[0], a, other)
     else:
         hits = world.checked_hits("contacts", query, other)
     if len(hits) == 0:

@@ -43,9 +43,9 @@ ROW = np.dtype(
         ("hit_events", "?"),
         ("character", "?"),
         ("mesh", "?"),
-        ("stale", "?"),  # the backends have not seen its latest pose
-        ("listed", "?"),  # it is in the broadphase
-        ("placed", "?"),  # it is in the narrowphase
+        ("dirty", "?"),  # the backends have not seen its latest pose
+        ("in_broadphase", "?"),  # it is in the broadphase
+        ("in_narrowphase", "?"),  # it is in the narrowphase
         ("moved", "?"),  # its overlaps are to be found again
         ("position", "f8", 3),
         ("rotation", "f8", 4),
@@ -123,12 +123,12 @@ def put_box(boxes: Table, k: int, lower: Vector, upper: Vector) -> None:
 
 
 @kernel
-def describe_stale(rows: Table, bounds: Table, slots: Table, bodies: Table, ids: Table, boxes: Table) -> int:
+def describe_dirty(rows: Table, bounds: Table, slots: Table, bodies: Table, ids: Table, boxes: Table) -> int:
     """Write what the backends must be told about those of `slots` that changed, and count them."""
     count = 0
     for slot in slots:
         row = rows[slot]
-        if row.stale or not row.listed:
+        if row.dirty or not row.in_broadphase:
             body = bodies[count]
             ids[count] = body.id = slot
             body.shape = row.shape
@@ -136,8 +136,8 @@ def describe_stale(rows: Table, bounds: Table, slots: Table, bodies: Table, ids:
             put_quaternion(body.rotation, row.rotation)
             lower, upper = box_around(bounds[row.shape], vec(row.position), row.rotation)
             put_box(boxes, count, lower, upper)
-            row.moved |= row.stale
-            row.stale, row.listed, row.placed = False, True, True
+            row.moved |= row.dirty
+            row.dirty, row.in_broadphase, row.in_narrowphase = False, True, True
             count += 1
     return count
 
@@ -146,5 +146,5 @@ def describe_stale(rows: Table, bounds: Table, slots: Table, bodies: Table, ids:
 def set_positions(rows: Table, slots: Table, positions: Table) -> None:
     for k in range(len(slots)):
         row, position = rows[slots[k]], (positions[k, 0], positions[k, 1], positions[k, 2])
-        row.stale |= position != vec(row.position)
+        row.dirty |= position != vec(row.position)
         put(row.position, position)

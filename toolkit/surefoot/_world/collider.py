@@ -13,7 +13,7 @@ from surefoot._geometry import checks
 from surefoot._geometry.shapes import SURFACES, CollisionType, Shape, as_shape
 from surefoot._world.bodies import ROW, Bodies
 from surefoot._world.delegates import Delegate
-from surefoot._world.journal import slots_in
+from surefoot._world.event_buffer import slots_in
 
 if TYPE_CHECKING:
     from surefoot._world.events import Event
@@ -164,16 +164,16 @@ class Collider:
         self._switches = self._switches | {name: value}  # snapshots share the old one
         self._write(name, value)
         if self._world is not None:
-            self._world.note_reporting(self)
+            self._world.track_reporting(self)
 
     def _write(self, name: str, value: Any) -> None:
         self._bodies.rows[name][self._slots] = value
-        self._bodies.rows["stale"][self._slots] = True
-        self._touch()
+        self._bodies.rows["dirty"][self._slots] = True
+        self._mark_dirty()
 
-    def _touch(self) -> None:
+    def _mark_dirty(self) -> None:
         if self._world is not None:
-            self._world.stale[self] = None
+            self._world.dirty[self] = None
 
     def _managed(self) -> World:
         if self._world is None:
@@ -190,7 +190,7 @@ class Collider:
     def _overlapping(self, slot: int) -> list[Handle]:
         if self._world is None or not self._bodies.rows["overlaps"][slot]:
             return []
-        pairs = slots_in(self._world.journal.pairs)
+        pairs = slots_in(self._world.events.pairs)
         others = pairs[:, ::-1][pairs == slot]
         return [self._world.handle(other) for other in others[np.argsort(self._bodies.rows["id"][others])]]
 

@@ -122,8 +122,8 @@ class CollisionComponent(Collider):
 
     def _place(self, position: VectorLike) -> None:
         self._bodies.position[self._slot] = position
-        self._bodies.rows["stale"][self._slot] = True
-        self._touch()
+        self._bodies.rows["dirty"][self._slot] = True
+        self._mark_dirty()
 
     def _allowed_rotation(self, rotation: Quat) -> Quat:
         return rotation

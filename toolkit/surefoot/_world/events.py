@@ -1,4 +1,4 @@
-"""Turn a frame's notes into arrays and, only where a handler listens, into `Event` objects."""
+"""Turn a frame's events into arrays and, only where a handler listens, into `Event` objects."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from surefoot._geometry import checks
 from surefoot._geometry.vectors import Vec3
 from surefoot._world import pairs
-from surefoot._world.journal import joined, keys_of, order_by_pair, pairs_in
+from surefoot._world.event_buffer import joined, keys_of, order_by_pair, pairs_in
 
 if TYPE_CHECKING:
     from surefoot._world.collider import Collider
@@ -60,23 +60,23 @@ def collect(world: World) -> FrameEvents:
 
     The order is ends, crossings along their paths, other begins, and hits; each but the crossings by id.
     """
-    journal = world.journal
-    old, changes = journal.pairs, pairs.find_changes(world)
+    buffer = world.events
+    old, changes = buffer.pairs, pairs.find_changes(world)
     pairs.commit(world, changes)
-    if not (len(changes.began) or len(changes.ended) or any(log.data for log in journal.logs)):
+    if not (len(changes.began) or len(changes.ended) or any(log.data for log in buffer.logs)):
         return _QUIET
-    removals = journal.ends.read()
+    removals = buffer.ends.read()
     ended = _by_pair(joined([removals, changes.ended]) if len(removals) else changes.ended)
-    began, hits = _by_pair(changes.began), _by_pair(journal.hits.read())
+    began, hits = _by_pair(changes.began), _by_pair(buffer.hits.read())
     passed = np.zeros(len(began), np.bool_)
-    if journal.crossings.data:
+    if buffer.crossings.data:
         began, passed = _with_crossings(world, old, removals, began)
     listeners = _listeners(world, (ended, began, hits))
     if listeners:
         _queue(world, listeners, ended, "on_end_overlap")
         _queue(world, listeners, began, "on_begin_overlap", passed)
         _queue(world, listeners, hits, "on_hit")
-    journal.clear()
+    buffer.clear()
     all_ended = (
         np.concatenate([pairs_in(ended), pairs_in(began[passed])]) if passed.any() else pairs_in(ended)
     )
@@ -85,7 +85,7 @@ def collect(world: World) -> FrameEvents:
 
 def deliver(world: World, errors: list[Exception]) -> None:
     """Run the handlers. What an interrupt leaves undelivered stays queued for the next update."""
-    waiting = world.journal.undelivered
+    waiting = world.events.undelivered
     while waiting:
         delegate, event = waiting.popleft()
         try:
@@ -94,24 +94,24 @@ def deliver(world: World, errors: list[Exception]) -> None:
             errors.append(error)
 
 
-def _by_pair(notes: NDArray[Any]) -> NDArray[Any]:
-    return notes.take(order_by_pair(notes)) if len(notes) > 1 else notes
+def _by_pair(events: NDArray[Any]) -> NDArray[Any]:
+    return events.take(order_by_pair(events)) if len(events) > 1 else events
 
 
 def _with_crossings(
     world: World, old: NDArray[np.int64], removals: NDArray[Any], began: NDArray[Any]
 ) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """Put the crossings that begin something first, and say which begins have ended already."""
-    crossings = world.journal.crossings.read()
+    crossings = world.events.crossings.read()
     present = (world.bodies.rows["id"][crossings["slots"]] == crossings["ids"]).all(axis=1)
     keys = keys_of(crossings["slots"])
     fresh = ~(present & _among(keys, old))
-    stays = (present & _among(keys, world.journal.pairs))[fresh]
+    stays = (present & _among(keys, world.events.pairs))[fresh]
     # A pair that was overlapping until a removal ended it is in `removals`, and its crossing begins nothing.
-    notes = joined([removals, crossings[fresh], began])
+    events = joined([removals, crossings[fresh], began])
     passed = np.concatenate([np.zeros(len(removals), np.bool_), ~stays, np.zeros(len(began), np.bool_)])
-    first = np.sort(order_by_pair(notes))[len(removals) :]
-    return notes[first], passed[first]
+    first = np.sort(order_by_pair(events))[len(removals) :]
+    return events[first], passed[first]
 
 
 def _among(keys: NDArray[np.int64], sorted_keys: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -120,44 +120,44 @@ def _among(keys: NDArray[np.int64], sorted_keys: NDArray[np.int64]) -> NDArray[n
 
 def _owner(world: World, key: int) -> Collider | None:
     owner = world.owners.get(key)
-    return owner if owner is not None else world.journal.departed.get(key)
+    return owner if owner is not None else world.events.departed.get(key)
 
 
 def _listeners(world: World, lists: tuple[NDArray[Any], ...]) -> list[int]:
-    """The keys of the colliders that have a handler, among them all that these notes name."""
-    if len(world.owners) + len(world.journal.departed) < sum(map(len, lists)) // 8:  # a few large groups
-        keys = [*world.owners, *world.journal.departed]
+    """The keys of the colliders that have a handler, among them all that these events name."""
+    if len(world.owners) + len(world.events.departed) < sum(map(len, lists)) // 8:  # a few large groups
+        keys = [*world.owners, *world.events.departed]
     else:
-        keys = list({key for notes in lists for key in notes["owners"].ravel().tolist()})
+        keys = list({key for events in lists for key in events["owners"].ravel().tolist()})
     return [
         key for key in keys if (owner := _owner(world, key)) is not None and any(owner._delegates.values())
     ]
 
 
-def _queue(world: World, listeners: list[int], notes: NDArray[Any], name: str, passed: Any = None) -> None:
-    if len(notes) == 0:
+def _queue(world: World, listeners: list[int], events: NDArray[Any], name: str, passed: Any = None) -> None:
+    if len(events) == 0:
         return
-    for index in np.flatnonzero(np.isin(notes["owners"], listeners).any(axis=1)).tolist():
-        _queue_one(world, notes[index], name)
+    for index in np.flatnonzero(np.isin(events["owners"], listeners).any(axis=1)).tolist():
+        _queue_one(world, events[index], name)
         if passed is not None and passed[index]:
-            _queue_one(world, notes[index], "on_end_overlap")
+            _queue_one(world, events[index], "on_end_overlap")
 
 
-def _queue_one(world: World, note: Any, name: str) -> None:
-    ids = note["ids"].tolist()
-    first, second = (_owner(world, key) for key in note["owners"].tolist())
+def _queue_one(world: World, event: Any, name: str) -> None:
+    ids = event["ids"].tolist()
+    first, second = (_owner(world, key) for key in event["owners"].tolist())
     if (
         first is None or second is None
     ):  # only after restoring a pickled snapshot that names something long gone
         return
     owners = first, second
-    located = name != "on_end_overlap" and not np.isnan(note["point"][0])
+    located = name != "on_end_overlap" and not np.isnan(event["point"][0])
     for side in (0, 1) if ids[0] < ids[1] else (1, 0):
         delegate = owners[side]._delegates.get(name)
         if delegate and (name != "on_hit" or owners[side]._read("hit_events")):
-            point = Vec3(*note["point"].tolist()) if located else None
-            normal = Vec3(*note["normal"].tolist()) * (1 - 2 * side) if located else None
+            point = Vec3(*event["point"].tolist()) if located else None
+            normal = Vec3(*event["normal"].tolist()) * (1 - 2 * side) if located else None
             event = Event(
                 owners[side]._handle(ids[side]), owners[1 - side]._handle(ids[1 - side]), point, normal
             )
-            world.journal.undelivered.append((delegate, event))
+            world.events.undelivered.append((delegate, event))

@@ -54,8 +54,8 @@ def sort_by_id(rows: Table, slots: Table, first: int, end: int) -> int:
 
 
 @inline
-def is_listed(rows: Table, slot: int) -> bool:
-    return 0 <= slot < len(rows) and rows[slot].listed
+def is_in_broadphase(rows: Table, slot: int) -> bool:
+    return 0 <= slot < len(rows) and rows[slot].in_broadphase
 
 
 @kernel
@@ -63,7 +63,7 @@ def are_candidates(rows: Table, found: Table, queries: int) -> bool:
     """Whether a broadphase's answer is in order and in range."""
     last = 0
     for k in range(len(found)):
-        if not (last <= found[k, 0] < queries and is_listed(rows, found[k, 1])):
+        if not (last <= found[k, 0] < queries and is_in_broadphase(rows, found[k, 1])):
             return False
         last = found[k, 0]
     return True
@@ -80,7 +80,7 @@ def hits_are_sound(rows: Table, hits: Table, queries: int) -> bool:
     last = 0
     for k in range(len(hits)):
         hit = hits[k]
-        if not (last <= hit.query < queries and 0 <= hit.body < len(rows) and rows[hit.body].placed):
+        if not (last <= hit.query < queries and 0 <= hit.body < len(rows) and rows[hit.body].in_narrowphase):
             return False
         if not math.isfinite(
             hit.distance + dot(vec(hit.point), vec(hit.normal)) + dot(vec(hit.surface), (1.0, 1.0, 1.0))

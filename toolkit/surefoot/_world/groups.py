@@ -108,7 +108,7 @@ class Group(Collider):
 
     def _place(self, indices: Any, positions: Floats) -> None:
         set_positions(self._bodies.rows, self._slots[indices], np.require(positions, requirements="W"))
-        self._touch()
+        self._mark_dirty()
 
     def _select(self, which: Which) -> NDArray[np.intp]:
         try:

@@ -11,10 +11,10 @@ from surefoot._errors import SurefootError
 from surefoot._geometry.vectors import Vec3
 from surefoot._kernels import Table, kernel
 from surefoot._queries.casts import nearest_first, pack_shapes
-from surefoot._queries.mirror import mirrored, refuse_meshes
 from surefoot._queries.results import Hit, hit_from
+from surefoot._queries.swapped import refuse_meshes, swapped_query
+from surefoot._world.event_buffer import events_for
 from surefoot._world.filters import block, is_among, report, sort_by_id
-from surefoot._world.journal import notes_for
 from surefoot.backend import HIT
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def advance(world: World, dt: float, errors: list[Exception]) -> None:
 
 
 def _settle_characters(world: World, paths: list[tuple[CollisionComponent, Vec3]]) -> None:
-    world.sync()
+    world.flush()
     near = []
     for component, start in paths:
         _, boxes, motions = _path(world, component, start, component.position)
@@ -95,7 +95,7 @@ def _settle_characters(world: World, paths: list[tuple[CollisionComponent, Vec3]
 
 def _riders_of(world: World, slots: NDArray[np.int32]) -> NDArray[np.int32]:
     """The characters that stand on these ones, as on a crate."""
-    world.sync()
+    world.flush()
     rows, bounds = world.bodies.rows, world.shapes.bounds
     carriers = world.bodies.read(slots)
     reach = (
@@ -118,7 +118,7 @@ def _path(world: World, component: CollisionComponent, start: Vec3, end: Vec3) -
 
 def _on_the_way(world: World, component: CollisionComponent, end: Vec3, ignored: Any) -> tuple[Any, Any, Any]:
     """The sweep's query, the slots that could block it, and those that it would report crossing."""
-    world.sync(None if world.bodies.rows["mesh"][component._slot] else component)
+    world.flush(None if world.bodies.rows["mesh"][component._slot] else component)
     query, boxes, motions = _path(world, component, component.position, end)
     found = world.checked_candidates(boxes, motions)
     solids, reporters = np.empty((2, len(found)), np.int32)
@@ -155,18 +155,18 @@ def _go(world: World, component: CollisionComponent, end: Vec3, move: TimedMove)
             end = start + query["direction"][0] * travel
         if len(reporters):
             query["every"], query["escape"] = True, False
-            world.journal.crossings.extend(
-                _notes(world, slot, nearest_first(world, _ask(world, "sweep", slot, query, reporters)))
+            world.events.crossings.extend(
+                _events(world, slot, nearest_first(world, _ask(world, "sweep", slot, query, reporters)))
             )
         if len(blockers):
-            world.journal.hits.extend(_notes(world, slot, blockers))
+            world.events.hits.extend(_events(world, slot, blockers))
     component._place(end)
     return hit
 
 
 def _ask(world: World, hook: str, slot: int, query: NDArray[Any], others: NDArray[np.int32]) -> NDArray[Any]:
     if world.bodies.rows["mesh"][slot]:
-        return mirrored(world, hook, query[0], slot, others)
+        return swapped_query(world, hook, query[0], slot, others)
     query["first"], query["count"] = 0, len(others)
     return world.checked_hits(hook, query, others).copy()
 
@@ -207,8 +207,8 @@ def _past_overlaps(world: World, slot: int, query: NDArray[Any], solids: NDArray
     return np.concatenate(parts, dtype=HIT)
 
 
-def _notes(world: World, slot: int, hits: NDArray[Any]) -> bytes:
-    notes = notes_for(world.bodies.rows, np.stack([np.full(len(hits), slot), hits["body"]], axis=1))
+def _events(world: World, slot: int, hits: NDArray[Any]) -> bytes:
+    events = events_for(world.bodies.rows, np.stack([np.full(len(hits), slot), hits["body"]], axis=1))
     for name in ("triangle", "distance", "point", "normal"):
-        notes[name] = hits[name]
-    return notes.tobytes()
+        events[name] = hits[name]
+    return events.tobytes()

@@ -8,19 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._kernels import Table, inline, kernel, put, put_quaternion, vec
-from surefoot._queries.mirror import queries_of
+from surefoot._queries.swapped import queries_of
 from surefoot._world.bodies import fetch
-from surefoot._world.filters import is_listed, report
-from surefoot._world.journal import (
-    NOTE,
+from surefoot._world.event_buffer import (
+    CONTACT_EVENT,
     SLOT_BITS,
     SLOT_MASK,
+    events_for,
     joined,
     keys_of,
-    notes_for,
     slots_in,
-    write_note,
+    write_event,
 )
+from surefoot._world.filters import is_in_broadphase, report
 from surefoot._world.world import slots_of
 
 if TYPE_CHECKING:
@@ -41,26 +41,26 @@ class Changes(NamedTuple):
 
 def find_changes(world: World) -> Changes:
     """Changes nothing itself, so a backend's error leaves the frame to be tried again."""
-    old = world.journal.pairs
+    old = world.events.pairs
     if not world.reporters and len(old) == 0:
-        return Changes(old, np.zeros(0, NOTE), np.zeros(0, NOTE))
-    world.sync()
+        return Changes(old, np.zeros(0, CONTACT_EVENT), np.zeros(0, CONTACT_EVENT))
+    world.flush()
     rows = world.bodies.rows
     moved = slots_of(world.moved)
     moved = moved[rows["moved"][moved]]
     if len(moved) == 0:
-        return Changes(old, np.zeros(0, NOTE), np.zeros(0, NOTE))
+        return Changes(old, np.zeros(0, CONTACT_EVENT), np.zeros(0, CONTACT_EVENT))
     tested = _candidate_keys(world, moved)
     parts = world.workers.map(lambda first, end: _test(world, tested[first:end]), len(tested), _BATCH, 8)
-    found, began = np.concatenate([keys for keys, _ in parts]), joined([notes for _, notes in parts])
+    found, began = np.concatenate([keys for keys, _ in parts]), joined([events for _, events in parts])
     pairs, ended = np.empty(len(old) + len(found), np.int64), np.empty(len(old), np.int64)
     kept, gone = _merge(rows, old, found, pairs, ended)
-    return Changes(pairs[:kept], began, notes_for(rows, slots_in(ended[:gone])))
+    return Changes(pairs[:kept], began, events_for(rows, slots_in(ended[:gone])))
 
 
 def commit(world: World, changes: Changes) -> None:
     rows = world.bodies.rows
-    world.journal.pairs = changes.pairs
+    world.events.pairs = changes.pairs
     if len(changes.began) or len(changes.ended):
         _count_overlaps(rows, changes.began, changes.ended)
     if world.moved:
@@ -85,20 +85,20 @@ def _candidate_keys(world: World, moved: NDArray[np.int32]) -> NDArray[np.int64]
 
 
 def _test(world: World, keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[Any]]:
-    """The keys that overlap, in order, and a note for each that did not before."""
-    rows, old = world.bodies.rows, world.journal.pairs
+    """The keys that overlap, in order, and a event for each that did not before."""
+    rows, old = world.bodies.rows, world.events.pairs
     queries, candidates, askers = (
         world.queries(len(keys)),
         world.candidates(len(keys)),
         np.empty(len(keys), np.int32),
     )
     count, mesh_pairs = _ask(rows, keys, queries, candidates, askers)
-    found, notes = np.zeros(0, np.int64), np.zeros(0, NOTE)
+    found, events = np.zeros(0, np.int64), np.zeros(0, CONTACT_EVENT)
     if count:
         hits = world.checked_hits("contacts", queries[:count], candidates[: len(keys) - mesh_pairs])
-        found, notes = np.empty(len(hits), np.int64), np.empty(len(hits), NOTE)
-        overlapping, fresh = _take(rows, hits, askers, old, found, notes)
-        found, notes = found[:overlapping], notes[:fresh]
+        found, events = np.empty(len(hits), np.int64), np.empty(len(hits), CONTACT_EVENT)
+        overlapping, fresh = _take(rows, hits, askers, old, found, events)
+        found, events = found[:overlapping], events[:fresh]
     if mesh_pairs:
         slots = slots_in(keys)
         slots = slots[rows["mesh"][slots].all(axis=1)]
@@ -106,9 +106,9 @@ def _test(world: World, keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDA
         queries["first"] = np.arange(len(slots))
         slots = slots[np.unique(world.host.intersect_meshes(queries, slots[:, 1].astype(np.int32))[:, 0])]
         found = np.concatenate([found, keys_of(slots)])
-        notes = joined([notes, notes_for(rows, slots[~np.isin(keys_of(slots), old)])])
+        events = joined([events, events_for(rows, slots[~np.isin(keys_of(slots), old)])])
     found.sort()
-    return found[: _drop_repeats(found)], notes
+    return found[: _drop_repeats(found)], events
 
 
 @inline
@@ -123,7 +123,7 @@ def _reporting_keys(rows: Table, found: Table, keys: Table) -> int:
         a, b = found[k, 0], found[k, 1]
         fetch(rows, found[min(k + _AHEAD, len(found) - 1), 0])
         fetch(rows, found[min(k + _AHEAD, len(found) - 1), 1])
-        if not (is_listed(rows, a) and is_listed(rows, b)):
+        if not (is_in_broadphase(rows, a) and is_in_broadphase(rows, b)):
             return -1
         if (rows[a].moved or rows[b].moved) and report(rows[a], rows[b]):
             keys[count] = _key(a, b)
@@ -172,7 +172,9 @@ def _ask(rows: Table, keys: Table, queries: Table, candidates: Table, askers: Ta
 
 
 @kernel
-def _take(rows: Table, hits: Table, askers: Table, old: Table, found: Table, notes: Table) -> tuple[int, int]:
+def _take(
+    rows: Table, hits: Table, askers: Table, old: Table, found: Table, events: Table
+) -> tuple[int, int]:
     count, fresh, place = 0, 0, 0
     for k in range(len(hits)):
         hit = hits[k]
@@ -185,7 +187,7 @@ def _take(rows: Table, hits: Table, askers: Table, old: Table, found: Table, not
             while place < len(old) and old[place] < key:
                 place += 1
             if place == len(old) or old[place] != key:
-                write_note(notes[fresh], rows, askers[hit.query], hit.body, vec(hit.point), vec(hit.normal))
+                write_event(events[fresh], rows, askers[hit.query], hit.body, vec(hit.point), vec(hit.normal))
                 fresh += 1
     return count, fresh
 

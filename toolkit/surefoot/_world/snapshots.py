@@ -15,7 +15,7 @@ from surefoot._geometry.vectors import Vec3
 from surefoot._world import stored
 from surefoot._world.bodies import ROW, Bodies
 from surefoot._world.collider import SWITCHES
-from surefoot._world.journal import NOTE, keys_of, slots_in
+from surefoot._world.event_buffer import CONTACT_EVENT, keys_of, slots_in
 from surefoot._world.motion import TimedMove
 from surefoot._world.world import World
 
@@ -86,7 +86,7 @@ class Snapshot:
             stored.from_columns(data["rows"], ROW),
             stored.from_columns(data["pairs"], _PAIR),
         )
-        self._logs = [stored.from_columns(log, NOTE) for log in data["logs"]]
+        self._logs = [stored.from_columns(log, CONTACT_EVENT) for log in data["logs"]]
         self._colliders = {
             key: _Saved(
                 None,
@@ -115,13 +115,13 @@ def take(world: World) -> Snapshot:
     snapshot, rows = Snapshot(), world.bodies.rows
     snapshot._up, snapshot._next_id, snapshot._origin = world.up, world.next_id, world.identity
     snapshot._rows = rows.take(_slots_by_id(world))
-    snapshot._rows["moved"] |= snapshot._rows["stale"]
-    snapshot._pairs = np.zeros(len(world.journal.pairs), _PAIR)
-    snapshot._pairs["ids"] = rows["id"][slots_in(world.journal.pairs)]
+    snapshot._rows["moved"] |= snapshot._rows["dirty"]
+    snapshot._pairs = np.zeros(len(world.events.pairs), _PAIR)
+    snapshot._pairs["ids"] = rows["id"][slots_in(world.events.pairs)]
     snapshot._colliders = {key: _save(owner) for key, owner in world.owners.items()}
     snapshot._timed = {component._key: move for component, move in world.timed.items()}
-    snapshot._logs = [log.read() for log in world.journal.logs]
-    snapshot._departed = dict(world.journal.departed)
+    snapshot._logs = [log.read() for log in world.events.logs]
+    snapshot._departed = dict(world.events.departed)
     return snapshot
 
 
@@ -134,8 +134,8 @@ def _save(owner: Any) -> _Saved:
 
 def restore(world: World, snapshot: Snapshot) -> None:
     colliders = _colliders_for(world, snapshot)
-    world.bodies.rows["overlaps"][slots_in(world.journal.pairs)] = 0
-    world.journal.pairs = np.zeros(0, np.int64)
+    world.bodies.rows["overlaps"][slots_in(world.events.pairs)] = 0
+    world.events.pairs = np.zeros(0, np.int64)
     for key, owner in list(world.owners.items()):
         if colliders.get(key) is not owner:
             world.detach(owner)
@@ -186,11 +186,11 @@ def _restore_collider(world: World, snapshot: Snapshot, key: int, owner: Any) ->
     if owner._switches is not saved.switches:
         owner._switches = saved.switches
         if owner._world is world:
-            world.note_reporting(owner)
+            world.track_reporting(owner)
     if owner._world is None or not owner._single:
         _restore_members(world, key, owner, snapshot._rows["id"][snapshot._rows["owner"] == key])
     if saved.states is not None:
-        owner._states, owner._bumps = saved.states.copy(), b""
+        owner._states, owner._hits = saved.states.copy(), b""
         owner._restore_settings(saved.settings)
 
 
@@ -212,38 +212,38 @@ def _restore_rows(world: World, saved: NDArray[Any]) -> NDArray[np.intp]:
         changed |= (rows[name][slots] != saved[name]).any(axis=1)
     for name in _ROW_FIELDS:
         rows[name][slots] = saved[name]
-    rows["stale"][slots[changed]] = True
+    rows["dirty"][slots[changed]] = True
     for key in np.unique(saved["owner"][changed | saved["moved"]]).tolist():
-        world.stale[world.owners[key]] = None
+        world.dirty[world.owners[key]] = None
     return slots
 
 
 def _restore_links(
     world: World, snapshot: Snapshot, colliders: dict[int, Any], slots: NDArray[np.intp]
 ) -> None:
-    """Whatever names a body by its slot: overlaps, grounds and notes."""
+    """Whatever names a body by its slot: overlaps, grounds and events."""
     known = np.append(snapshot._rows["id"], -1)
 
     def slots_for(ids: NDArray[np.int64]) -> NDArray[np.intp]:
         places = np.searchsorted(known[:-1], ids)
         return np.where(known[places] == ids, np.append(slots, 0)[places], 0)
 
-    journal, overlapping = world.journal, slots_for(snapshot._pairs["ids"])
-    journal.pairs = np.sort(keys_of(overlapping))
+    buffer, overlapping = world.events, slots_for(snapshot._pairs["ids"])
+    buffer.pairs = np.sort(keys_of(overlapping))
     np.add.at(world.bodies.rows["overlaps"], overlapping.ravel(), 1)
     for owner in colliders.values():
         if owner._is_character:
             owner._states["ground_slot"] = slots_for(owner._states["ground_id"])
     world.timed = {colliders[key]: move for key, move in snapshot._timed.items()}
-    journal.clear()
-    journal.undelivered.clear()
-    for log, notes in zip(journal.logs, snapshot._logs, strict=True):
-        notes = notes.copy()
-        notes["slots"] = slots_for(notes["ids"])
-        log.extend(notes.tobytes())
-        for key in set(notes["owners"].ravel().tolist()) - colliders.keys():
+    buffer.clear()
+    buffer.undelivered.clear()
+    for log, events in zip(buffer.logs, snapshot._logs, strict=True):
+        events = events.copy()
+        events["slots"] = slots_for(events["ids"])
+        log.extend(events.tobytes())
+        for key in set(events["owners"].ravel().tolist()) - colliders.keys():
             gone = (
                 snapshot._departed.get(key) if snapshot._origin is world.identity else world.former.get(key)
             )
             if gone is not None:
-                journal.departed[key] = gone
+                buffer.departed[key] = gone

@@ -12,9 +12,9 @@ from surefoot._errors import InputError
 from surefoot._geometry.shapes import SURFACES, Shape
 from surefoot._kernels import Direct
 from surefoot._plugins.host import Host
-from surefoot._world.bodies import ROW, Bodies, describe_stale
+from surefoot._world.bodies import ROW, Bodies, describe_dirty
+from surefoot._world.event_buffer import EventBuffer
 from surefoot._world.filters import are_candidates, are_hits
-from surefoot._world.journal import Journal
 from surefoot._world.scratch import Scratch
 from surefoot._world.shape_store import ShapeStore
 from surefoot._world.workers import Workers
@@ -26,18 +26,18 @@ if TYPE_CHECKING:
     from surefoot._world.groups import Handle
     from surefoot._world.motion import TimedMove
 
-_DESCRIBE_STALE, _ARE_HITS, _ARE_CANDIDATES = Direct(describe_stale), Direct(are_hits), Direct(are_candidates)
+_DESCRIBE_DIRTY, _ARE_HITS, _ARE_CANDIDATES = Direct(describe_dirty), Direct(are_hits), Direct(are_candidates)
 
 
 class World:
-    """Changes are only noted as they are made. `sync` tells the backends, once, before the next question."""
+    """Changes are only noted as they are made. `flush` tells the backends, once, before the next question."""
 
     def __init__(self, host: Host, up: int, threads: int | None) -> None:
         self.host, self.up = host, up
         self.workers = Workers(threads if Capability.THREADS in host.capabilities else 1)
         self.bodies = Bodies(np.zeros(0, ROW))
         self.shapes = ShapeStore(host, up)
-        self.journal = Journal()
+        self.events = EventBuffer()
         self.closed = False
         self.identity = object()
         self.revision = object()
@@ -46,7 +46,7 @@ class World:
         self.owners: dict[int, Collider] = {}
         self.groups: dict[int, Any] = {}
         self.former: weakref.WeakValueDictionary[int, Collider] = weakref.WeakValueDictionary()
-        self.stale: dict[Collider, None] = {}
+        self.dirty: dict[Collider, None] = {}
         self.moved: dict[Collider, None] = {}
         self.reporters: dict[Collider, None] = {}
         self.timed: dict[CollisionComponent, TimedMove] = {}
@@ -63,11 +63,11 @@ class World:
     def close(self) -> None:
         if not self.closed:
             self.closed = True
-            for name in ("listed", "placed", "moved", "overlaps", "ground"):
+            for name in ("in_broadphase", "in_narrowphase", "moved", "overlaps", "ground"):
                 self.bodies.rows[name] = 0
             for owner in self.owners.values():
                 owner._world = None
-            self.owners, self.groups, self.stale, self.moved, self.reporters, self.timed = (
+            self.owners, self.groups, self.dirty, self.moved, self.reporters, self.timed = (
                 {},
                 {},
                 {},
@@ -75,7 +75,7 @@ class World:
                 {},
                 {},
             )
-            self.journal.undelivered.clear()
+            self.events.undelivered.clear()
             self.shapes, self.runner = ShapeStore(self.host, self.up), None
             self.workers.close()
             self.host.close()
@@ -92,11 +92,11 @@ class World:
         self.owners[key] = owner
         if not owner._single:
             self.groups[key] = owner
-        self.note_reporting(owner)
+        self.track_reporting(owner)
 
     def insert(self, owner: Collider, rows: NDArray[Any]) -> NDArray[np.int32]:
-        rows["owner"], rows["stale"] = owner._key, True
-        self.stale[owner] = None
+        rows["owner"], rows["dirty"] = owner._key, True
+        self.dirty[owner] = None
         return self.bodies.add(rows)
 
     def detach(self, owner: Collider) -> None:
@@ -106,63 +106,63 @@ class World:
         owner._world = None
         self.former[owner._key] = self.owners.pop(owner._key)
         self.groups.pop(owner._key, None)
-        trackers: tuple[dict[Any, Any], ...] = self.stale, self.moved, self.reporters, self.timed
+        trackers: tuple[dict[Any, Any], ...] = self.dirty, self.moved, self.reporters, self.timed
         for tracked in trackers:
             tracked.pop(owner, None)
-        self.journal.remember(owner)
+        self.events.remember(owner)
         self.shapes.release(owner._shape)
 
     def delete(self, slots: NDArray[np.int32]) -> NDArray[Any]:
         """Free slots and end their overlaps. Returns their rows, as they would be in no manager."""
-        self.journal.end_overlaps(self.bodies.rows, slots)
-        self.unlist(slots)
+        self.events.end_overlaps(self.bodies.rows, slots)
+        self.remove_from_broadphase(slots)
         rows = self.bodies.read(slots)
-        if len(placed := slots[rows["placed"]]):
-            self.host.call("remove_bodies", ids=placed)
+        if len(in_narrowphase := slots[rows["in_narrowphase"]]):
+            self.host.call("remove_bodies", ids=in_narrowphase)
         self.bodies.free(slots)
-        rows["placed"] = rows["moved"] = rows["ground"] = 0
+        rows["in_narrowphase"] = rows["moved"] = rows["ground"] = 0
         return rows
 
-    def unlist(self, slots: NDArray[np.int32]) -> None:
-        """Take bodies out of the broadphase until their owner is next synced."""
-        listed = self.bodies.rows["listed"]
-        if len(slots := slots[listed[slots]]):
+    def remove_from_broadphase(self, slots: NDArray[np.int32]) -> None:
+        """Take bodies out of the broadphase until their owner is next flushed."""
+        in_broadphase = self.bodies.rows["in_broadphase"]
+        if len(slots := slots[in_broadphase[slots]]):
             self.revision = object()
             self.host.call("remove_boxes", ids=slots)
-            listed[slots] = False
+            in_broadphase[slots] = False
 
     def reshape(self, owner: Collider, shape: Shape) -> None:
         number = self.shapes.acquire(shape)
         old, owner._shape = owner._shape, shape
         owner._write("shape", number)
         owner._write("mesh", isinstance(shape, SURFACES))
-        self.sync()  # no body may still use the old shape when it is freed
+        self.flush()  # no body may still use the old shape when it is freed
         self.shapes.release(old)
 
-    def note_reporting(self, owner: Collider) -> None:
+    def track_reporting(self, owner: Collider) -> None:
         if owner._read("trigger") or owner._read("overlap_events") > 0:
             self.reporters[owner] = None
         else:
             self.reporters.pop(owner, None)
 
-    def sync(self, leave_out: Collider | None = None) -> None:
-        stale = self.stale
-        if len(stale) > (leave_out in stale):
-            owners = dict(stale)
+    def flush(self, leave_out: Collider | None = None) -> None:
+        dirty = self.dirty
+        if len(dirty) > (leave_out in dirty):
+            owners = dict(dirty)
             owners.pop(leave_out, None)  # type: ignore[arg-type]
-            self.publish(slots_of(owners))
-            self.stale = {leave_out: None} if leave_out is not None and leave_out in stale else {}
+            self.flush_slots(slots_of(owners))
+            self.dirty = {leave_out: None} if leave_out is not None and leave_out in dirty else {}
             self.moved |= owners
 
-    def publish(self, slots: NDArray[np.int32]) -> None:
+    def flush_slots(self, slots: NDArray[np.int32]) -> None:
         bodies, ids, boxes = self._described(len(slots)), self.candidates(len(slots)), self.boxes(len(slots))
-        if count := _DESCRIBE_STALE.call(self.bodies.rows, self.shapes.bounds, slots, bodies, ids, boxes):
+        if count := _DESCRIBE_DIRTY.call(self.bodies.rows, self.shapes.bounds, slots, bodies, ids, boxes):
             self.revision = object()
             try:
                 self.host.call("set_bodies", bodies=bodies[:count])
                 self.host.call("set_boxes", ids=ids[:count], boxes=boxes[:count])
             except BaseException:
-                self.bodies.rows["stale"][slots] = True
+                self.bodies.rows["dirty"][slots] = True
                 raise
 
     def handle(self, slot: int) -> Handle:

@@ -33,7 +33,7 @@ from surefoot._kernels import (
     vmin,
 )
 from surefoot._world.bodies import BOUNDS, box_around, put_box
-from surefoot._world.filters import block, is_listed, report, sort_by_id
+from surefoot._world.filters import block, is_in_broadphase, report, sort_by_id
 
 
 @kernel
@@ -164,7 +164,7 @@ def gather(job: Record, found: Table) -> bool:
         m, first = move_of(job, k), end
         me = rows[m.slot]
         while end < len(found) and found[end, 0] == k:
-            if not is_listed(rows, found[end, 1]):
+            if not is_in_broadphase(rows, found[end, 1]):
                 return False
             end += 1
         for triggers in (False, True):

@@ -16,7 +16,7 @@ from surefoot._kernels import (
     vec,
 )
 from surefoot._queries.packing import aim
-from surefoot._world.journal import write_note
+from surefoot._world.event_buffer import write_event
 
 
 @subkernel
@@ -26,7 +26,7 @@ def commit(job: Record) -> tuple[int, int]:
     for k in range(job.count):
         m = move_of(job, k)
         body, position = rows[m.slot], in_world(job, vec(m.position))
-        body.stale |= position != vec(body.position)
+        body.dirty |= position != vec(body.position)
         put(body.position, position)
         _store_state(job, m, rows)
         for j in range(m.bump_count):
@@ -79,7 +79,7 @@ def ask_crossings(address: int, queries: Table, movers: Table) -> int:
 
 
 @kernel
-def note_crossings(rows: Table, movers: Table, hits: Table, order: Table, notes: Table) -> None:
+def note_crossings(rows: Table, movers: Table, hits: Table, order: Table, events: Table) -> None:
     for k in range(len(order)):
         hit = hits[order[k]]
-        write_note(notes[k], rows, movers[hit.query], hit.body, vec(hit.point), vec(hit.normal))
+        write_event(events[k], rows, movers[hit.query], hit.body, vec(hit.point), vec(hit.normal))

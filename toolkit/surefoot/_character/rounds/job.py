@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from surefoot._character.records import MAX_RAYS, MAX_TOUCHES, MOVE, STATE, TOUCH
 from surefoot._kernels import Record, Table, Vector, address_of, array_at, inline, view
 from surefoot._world.bodies import ROW
-from surefoot._world.journal import NOTE
+from surefoot._world.event_buffer import CONTACT_EVENT
 from surefoot.backend import QUERY, RAY
 
 MAX_BUMPS = 6
@@ -20,7 +20,7 @@ _PER_MOVE: dict[str, tuple[Any, int]] = {
     "moves": (MOVE, 1),
     "active": (np.int32, 1),
     "touches": (TOUCH, MAX_TOUCHES),
-    "bumps": (NOTE, MAX_BUMPS),
+    "bumps": (CONTACT_EVENT, MAX_BUMPS),
     "trails": (TRAIL_POINT, MAX_TRAIL),
     "contact_queries": (QUERY, 1),
     "sweep_queries": (QUERY, 1),
@@ -48,7 +48,7 @@ JOB = np.dtype(
 
 CONTACTS, SWEEPS, RAYS = range(3)
 _ANY = 2**31
-_TOUCHES_SIZE, _BUMPS_SIZE = MAX_TOUCHES * TOUCH.itemsize, MAX_BUMPS * NOTE.itemsize
+_TOUCHES_SIZE, _BUMPS_SIZE = MAX_TOUCHES * TOUCH.itemsize, MAX_BUMPS * CONTACT_EVENT.itemsize
 _TRAIL_SIZE = MAX_TRAIL * TRAIL_POINT.itemsize
 
 
@@ -109,7 +109,7 @@ def touches_of(job: Record, k: int) -> Table:
 
 @view
 def bumps_of(job: Record, k: int) -> Table:
-    return array_at(job.bumps + k * _BUMPS_SIZE, _ANY, NOTE)
+    return array_at(job.bumps + k * _BUMPS_SIZE, _ANY, CONTACT_EVENT)
 
 
 @view

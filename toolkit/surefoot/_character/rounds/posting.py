@@ -1,4 +1,4 @@
-"""Write the questions that a move has left, and note what it bumped and where it has been."""
+"""Write the questions that a move has left, and event what it bumped and where it has been."""
 
 import math
 
@@ -36,7 +36,7 @@ from surefoot._kernels import (
     vec,
 )
 from surefoot._queries.packing import aim
-from surefoot._world.journal import write_note
+from surefoot._world.event_buffer import write_event
 from surefoot.backend import QUERY, RAY
 
 _MOST_ROUNDS = 240
@@ -109,7 +109,7 @@ def _note_bumps(job: Record, k: int, m: Record, touches: Table) -> None:
         for i in range(m.bump_count):
             is_new &= bumps[i].slots[1] != touch.body or dot(vec(bumps[i].normal), normal) < 0.99
         if is_new:
-            note = bumps[m.bump_count]
-            write_note(note, rows_of(job), m.slot, touch.body, in_world(job, vec(touch.point)), normal)
-            note.triangle, note.distance = touch.triangle, length(sub(vec(m.position), vec(m.start)))
+            event = bumps[m.bump_count]
+            write_event(event, rows_of(job), m.slot, touch.body, in_world(job, vec(touch.point)), normal)
+            event.triangle, event.distance = touch.triangle, length(sub(vec(m.position), vec(m.start)))
             m.bump_count += 1

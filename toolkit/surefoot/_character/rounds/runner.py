@@ -17,7 +17,7 @@ from surefoot._character.rules.measures import TREAD
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Capsule
 from surefoot._kernels import Direct
-from surefoot._world.journal import NOTE
+from surefoot._world.event_buffer import CONTACT_EVENT
 from surefoot._world.world import World
 from surefoot.backend import HIT, Capability
 
@@ -41,7 +41,7 @@ class Nearby:
         self._last_seen: object = None
 
     def look_again(self, world: World, boxes: Floats) -> NDArray[np.int32]:
-        if self._last_seen is not world.revision:  # things are moving, so a wider look would soon be stale
+        if self._last_seen is not world.revision:  # things are moving, so a wider look would soon be dirty
             self._last_seen = world.revision
             return world.host.find_in_boxes(boxes)
         box = boxes + _AHEAD
@@ -90,7 +90,7 @@ class Runner:
         dt: float,
         settling: bool,
     ) -> tuple[bytes, bytes]:
-        """Move at most `BATCH` members. Returns the notes of what they bumped and what they crossed."""
+        """Move at most `BATCH` members. Returns the events of what they bumped and what they crossed."""
         job, host, rules, nearby = self._local.job, world.host, who._rules, who._nearby
         if job is None or len(job.boxes) != len(members):
             job = self._job_for(len(members))
@@ -120,7 +120,7 @@ class Runner:
                 host.raycast(job.rays[:rays], candidates) if rays else _NO_HITS,
             )
         return (
-            job.bumps[: bumps * NOTE.itemsize].tobytes() if bumps else b"",
+            job.bumps[: bumps * CONTACT_EVENT.itemsize].tobytes() if bumps else b"",
             _crossings(world, job, segments) if segments else b"",
         )
 
@@ -132,7 +132,7 @@ def _crossings(world: World, job: Job, segments: int) -> bytes:
     )
     if len(hits) == 0:
         return b""
-    rows, notes = world.bodies.rows, np.zeros(len(hits), NOTE)
+    rows, events = world.bodies.rows, np.zeros(len(hits), CONTACT_EVENT)
     order = np.lexsort((rows["id"][hits["body"]], hits["distance"].round(6), hits["query"]))
-    note_crossings(rows, movers, hits, order, notes)
-    return notes.tobytes()
+    note_crossings(rows, movers, hits, order, events)
+    return events.tobytes()

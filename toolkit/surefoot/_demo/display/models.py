@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from panda3d import core
 
+from surefoot._debug.triangles import as_mesh, unit_normals
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Capsule, Cylinder, Shape, Sphere
-from surefoot._pictures.triangles import as_mesh, unit_normals
 
 SUN = np.array([-0.48, 0.80, 0.36])
 """The unit vector towards the sun."""

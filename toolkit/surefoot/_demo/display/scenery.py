@@ -3,13 +3,13 @@
 import numpy as np
 from panda3d import core
 
+from surefoot._debug.triangles import as_mesh, unit_normals
 from surefoot._demo.course import HALF_WIDTH, Piece, Role
 from surefoot._demo.display.models import SUN, chequer, lit, model
 from surefoot._demo.game.props import Bumper
 from surefoot._demo.game.stages import Stage
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Mesh
-from surefoot._pictures.triangles import as_mesh, unit_normals
 from surefoot._survey.measures import measure
 
 _LOW_GROUND, _HIGH_GROUND = np.array([0.62, 0.76, 0.60]), np.array([0.90, 0.87, 0.76])

@@ -8,12 +8,12 @@ from pathlib import Path
 from direct.showbase.ShowBase import ShowBase
 from panda3d import core
 
+from surefoot._debug.canvas import unwritable
 from surefoot._demo.display.controls import Controls
 from surefoot._demo.display.view import View
 from surefoot._demo.game.keys import STEP, Keys
 from surefoot._demo.game.rules import Game
 from surefoot._errors import SurefootError
-from surefoot._pictures.canvas import unwritable
 
 _WIDTH, _HEIGHT = 1280, 720
 _OVERSAMPLING = 2

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import surefoot as sf
+from surefoot._debug.triangles import as_mesh
 from surefoot._demo.course import Piece, Role, course_pieces
 from surefoot._demo.game.props import Bumper, Coin, Platform, Prop, Zone
-from surefoot._pictures.triangles import as_mesh
 from surefoot._survey.places import standing_places
 
 _COURSE_START = (0.0, 0.91, 7.0)

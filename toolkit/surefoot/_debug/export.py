@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from surefoot._debug.canvas import unwritable
+from surefoot._debug.contents import Exhibit, as_path, exhibits
 from surefoot._errors import InputError
 from surefoot._manager import CollisionManager
-from surefoot._pictures.canvas import unwritable
-from surefoot._pictures.contents import Exhibit, as_path, exhibits
 
 if TYPE_CHECKING:
     import trimesh

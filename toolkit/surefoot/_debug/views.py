@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from surefoot._debug.contents import Exhibit, Kind
+from surefoot._debug.triangles import unit_normals
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Mesh
-from surefoot._pictures.contents import Exhibit, Kind
-from surefoot._pictures.triangles import unit_normals
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.character import Character
+from surefoot._debug.triangles import as_mesh
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import SURFACES, Mesh
 from surefoot._manager import CollisionManager
-from surefoot._pictures.triangles import as_mesh
 from surefoot._world.components import CollisionComponent
 from surefoot._world.groups import Group
 

@@ -13,7 +13,7 @@ from surefoot._kernels import ZERO, Record, Table, Vector, kernel, put, subkerne
 if TYPE_CHECKING:
     from surefoot._world.collider import Collider
 
-NOTE = np.dtype(
+CONTACT_EVENT = np.dtype(
     [
         ("ids", "i8", 2),
         ("owners", "i8", 2),
@@ -33,26 +33,26 @@ _SMALL = 1024
 
 
 @subkernel
-def write_note(note: Record, rows: Any, first: int, second: int, point: Vector, normal: Vector) -> None:
-    note.ids[0], note.ids[1] = rows[first].id, rows[second].id
-    note.owners[0], note.owners[1] = rows[first].owner, rows[second].owner
-    note.slots[0], note.slots[1] = first, second
-    note.triangle, note.distance = -1, 0.0
-    put(note.point, point)
-    put(note.normal, normal)
+def write_event(event: Record, rows: Any, first: int, second: int, point: Vector, normal: Vector) -> None:
+    event.ids[0], event.ids[1] = rows[first].id, rows[second].id
+    event.owners[0], event.owners[1] = rows[first].owner, rows[second].owner
+    event.slots[0], event.slots[1] = first, second
+    event.triangle, event.distance = -1, 0.0
+    put(event.point, point)
+    put(event.normal, normal)
 
 
-def notes_for(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
-    """Notes without a point or a normal, for (k, 2) slots."""
-    notes = np.zeros(len(slots), NOTE)
-    _write_notes(rows, np.ascontiguousarray(slots, np.int64), notes)
-    return notes
+def events_for(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
+    """Events without a point or a normal, for (k, 2) slots."""
+    events = np.zeros(len(slots), CONTACT_EVENT)
+    _write_events(rows, np.ascontiguousarray(slots, np.int64), events)
+    return events
 
 
 @kernel
-def _write_notes(rows: Table, slots: Table, notes: Table) -> None:
-    for k in range(len(notes)):
-        write_note(notes[k], rows, slots[k, 0], slots[k, 1], (np.nan, np.nan, np.nan), ZERO)
+def _write_events(rows: Table, slots: Table, events: Table) -> None:
+    for k in range(len(events)):
+        write_event(events[k], rows, slots[k, 0], slots[k, 1], (np.nan, np.nan, np.nan), ZERO)
 
 
 def keys_of(slots: NDArray[Any]) -> NDArray[np.int64]:
@@ -65,17 +65,17 @@ def slots_in(keys: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.stack([keys >> SLOT_BITS, keys & SLOT_MASK], axis=1)
 
 
-def pairs_in(notes: NDArray[Any]) -> NDArray[np.int64]:
+def pairs_in(events: NDArray[Any]) -> NDArray[np.int64]:
     """The (k, 2) ids, the lower first."""
-    first, second = notes["ids"].T
-    pairs = np.empty((len(notes), 2), np.int64)
+    first, second = events["ids"].T
+    pairs = np.empty((len(events), 2), np.int64)
     pairs[:, 0], pairs[:, 1] = np.minimum(first, second), np.maximum(first, second)
     return pairs
 
 
-def order_by_pair(notes: NDArray[Any]) -> NDArray[np.intp]:
-    """Where the first note of each pair is, in the order of the pairs' ids."""
-    pairs = pairs_in(notes)
+def order_by_pair(events: NDArray[Any]) -> NDArray[np.intp]:
+    """Where the first event of each pair is, in the order of the pairs' ids."""
+    pairs = pairs_in(events)
     if len(pairs) and max(pairs.max(), len(pairs)) < 1 << 21:  # all fit one number, which sorts far faster
         order = np.sort(pairs[:, 0] << 42 | pairs[:, 1] << 21 | np.arange(len(pairs))) & (1 << 21) - 1
     else:
@@ -87,32 +87,32 @@ def order_by_pair(notes: NDArray[Any]) -> NDArray[np.intp]:
 
 
 def joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(NOTE)
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(CONTACT_EVENT)
 
 
-class Log:
-    """Notes in the order they were made. Repeats of a pair are dropped, so it stays small without updates."""
+class EventLog:
+    """Events in the order they were made. Repeats of a pair are dropped, so it stays small without updates."""
 
     def __init__(self) -> None:
         self.data = bytearray()
-        self._limit = _SMALL * NOTE.itemsize
+        self._limit = _SMALL * CONTACT_EVENT.itemsize
 
-    def extend(self, notes: bytes) -> None:
-        self.data += notes
+    def extend(self, events: bytes) -> None:
+        self.data += events
         if len(self.data) > self._limit:
             self.data = bytearray(self.read().tobytes())
-            self._limit = 2 * len(self.data) + _SMALL * NOTE.itemsize
+            self._limit = 2 * len(self.data) + _SMALL * CONTACT_EVENT.itemsize
 
     def read(self) -> NDArray[Any]:
-        notes = np.frombuffer(bytes(self.data), NOTE)
-        return notes[np.sort(order_by_pair(notes))] if len(notes) > 1 else notes
+        events = np.frombuffer(bytes(self.data), CONTACT_EVENT)
+        return events[np.sort(order_by_pair(events))] if len(events) > 1 else events
 
 
-class Journal:
+class EventBuffer:
     def __init__(self) -> None:
         self.pairs = np.zeros(0, np.int64)
         """The sorted keys of the pairs that have begun and not ended."""
-        self.hits, self.crossings, self.ends = self.logs = Log(), Log(), Log()
+        self.hits, self.crossings, self.ends = self.logs = EventLog(), EventLog(), EventLog()
         self.departed: dict[int, Collider] = {}
         """Removed colliders that a log may still name."""
         self.undelivered: deque[Any] = deque()
@@ -122,7 +122,7 @@ class Journal:
         if rows["overlaps"][slots].any():
             pairs = slots_in(self.pairs)
             ending = np.isin(pairs, slots).any(axis=1)
-            self.ends.extend(notes_for(rows, pairs[ending]).tobytes())
+            self.ends.extend(events_for(rows, pairs[ending]).tobytes())
             np.subtract.at(rows["overlaps"], pairs[ending].ravel(), 1)
             self.pairs = self.pairs[~ending]
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from surefoot._debug.canvas import new_figure, require_drawable, save
+from surefoot._debug.contents import Exhibit, Kind, as_path, exhibits
+from surefoot._debug.views import View, draw_exhibit, view_named
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._manager import CollisionManager
-from surefoot._pictures.canvas import new_figure, require_drawable, save
-from surefoot._pictures.contents import Exhibit, Kind, as_path, exhibits
-from surefoot._pictures.views import View, draw_exhibit, view_named
 from surefoot._queries.results import Contact, Hit, Hits
 from surefoot._world.events import Event
 

@@ -35,7 +35,7 @@ def as_body(world: World, query: Any) -> Iterator[int]:
             "set_bodies",
             bodies=np.array([(slots[0], query["shape"], query["position"], query["rotation"])], BODY),
         )
-        world.bodies.rows["placed"][slots] = True
+        world.bodies.rows["in_narrowphase"][slots] = True
         yield int(slots[0])
     finally:
         world.delete(slots)
@@ -49,7 +49,7 @@ def refuse_meshes(world: World, slots: NDArray[Any], wanted: str) -> None:
         )
 
 
-def mirrored(world: World, hook: str, query: Any, mesh: int, others: NDArray[Any]) -> NDArray[Any]:
+def swapped_query(world: World, hook: str, query: Any, mesh: int, others: NDArray[Any]) -> NDArray[Any]:
     """The answer to `query`, whose shape is the body in slot `mesh`, from asking each of `others` about it."""
     if len(others) == 0:
         return np.zeros(0, HIT)

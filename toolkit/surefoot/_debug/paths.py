@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from surefoot._debug.canvas import new_figure, save
+from surefoot._debug.plan import draw_plan, flattened, frame
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Mesh
-from surefoot._pictures.canvas import new_figure, save
-from surefoot._pictures.plan import draw_plan, flattened, frame
 from surefoot._survey.measures import busy_region, measure
 
 

@@ -17,7 +17,7 @@ def describe(scene: object, managers: Sequence[sf.CollisionManager]) -> str:
     """A scenario's own words for its scene, or else what the test put into its managers."""
     if scene is not None:
         return str(scene)
-    lines = [_line(owner) for manager in managers for owner in manager._world.owners.values()]
+    lines = [_line(owner) for manager in managers for owner in manager._scene.owners.values()]
     if len(lines) > _MOST_LISTED:
         lines[_MOST_LISTED:] = [f"and {len(lines) - _MOST_LISTED} more"]
     return "\n".join(lines)

@@ -26,15 +26,14 @@ from surefoot._geometry.shapes import (
 )
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._levels import LevelLimits, load_heightfield, load_mesh, load_parts
-from surefoot._manager import CollisionManager
+from surefoot._manager.manager import CollisionManager
+from surefoot._manager.terrain import Ground, Grounds, Pose, Poses
 from surefoot._plugins.profiler import Profiler
-from surefoot._queries.results import Contact, Hit, Hits
-from surefoot._queries.terrain import Ground, Grounds, Pose, Poses
-from surefoot._world.components import BoxCollisionComponent, CollisionComponent, SphereCollisionComponent
-from surefoot._world.delegates import Delegate
-from surefoot._world.events import Event, FrameEvents
-from surefoot._world.groups import Group, Member
-from surefoot._world.snapshots import Snapshot
+from surefoot._scene.components import BoxCollisionComponent, CollisionComponent, SphereCollisionComponent
+from surefoot._scene.delegates import Delegate
+from surefoot._scene.groups import Group, Member
+from surefoot._scene.results import Contact, Event, FrameEvents, Hit, Hits
+from surefoot._snapshots.snapshot import Snapshot
 
 __all__ = [
     "BackendError",

@@ -14,8 +14,8 @@ from surefoot._character.rounds.turns import swept_round
 from surefoot._geometry import checks
 from surefoot._geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
 from surefoot._kernels import Direct, address_of
-from surefoot._world.collider import Collider
-from surefoot._world.world import World
+from surefoot._scene.collider import Collider
+from surefoot._scene.scene import Scene
 
 DEFAULT_SHAPE = Capsule(0.3, 1.8)
 MAX_DT = 1e3
@@ -100,10 +100,10 @@ class Character(Collider):
             raise checks.refuse("a character's shape", "a Capsule, Box, Cylinder or Sphere", shape)
         return shape
 
-    def _joining(self, world: World) -> None:
-        if world.runner is None:
-            world.runner = Runner(world)
-        self._up = world.up
+    def _joining(self, scene: Scene) -> None:
+        if Runner not in scene.services:
+            scene.services[Runner] = Runner(scene.world)
+        self._up = scene.world.up
         self._states["grounded"] = self._states["in_the_open"] = self._states["ground_id"] = self._states[
             "passing"
         ] = 0
@@ -133,12 +133,12 @@ class Character(Collider):
         self._states[indices] = 0
         self._bodies.rows["ground"][self._slots[indices]] = 0
 
-    def _record(self, world: World, bumps: bytes, crossings: bytes) -> None:
+    def _record(self, scene: Scene, bumps: bytes, crossings: bytes) -> None:
         if bumps:
-            world.events.hits.extend(bumps)
+            scene.events.hits.extend(bumps)
         if crossings:
-            world.events.crossings.extend(crossings)
+            scene.events.crossings.extend(crossings)
 
-    def _settle(self, ids: NDArray[np.int64]) -> None:
+    def _follow_movers(self, ids: NDArray[np.int64]) -> None:
         """Let the members with these ids be carried and pushed now, with no motion of their own."""
         raise NotImplementedError

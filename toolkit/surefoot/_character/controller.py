@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
 from surefoot._character.room import has_room
+from surefoot._character.rounds.runner import Runner
 from surefoot._character.rounds.turns import discrete_round
 from surefoot._character.saved import CharacterState
 from surefoot._errors import InputError
@@ -18,11 +19,13 @@ from surefoot._geometry.checks import ALL_LAYERS, VectorLike
 from surefoot._geometry.shapes import Box, Shape, as_shape
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._kernels import Direct
-from surefoot._queries.results import Hit
-from surefoot._world.components import CollisionComponent
-from surefoot._world.event_buffer import CONTACT_EVENT
-from surefoot._world.groups import Handle
-from surefoot._world.world import World
+from surefoot._scene.components import CollisionComponent
+from surefoot._scene.contact_events import (
+    CONTACT_EVENT,
+)
+from surefoot._scene.handle import Handle
+from surefoot._scene.results import Hit
+from surefoot._scene.scene import Scene
 
 _ONLY_MEMBER = np.zeros(1, np.int64)
 _write_vector = struct.Struct("3d").pack_into  # several times faster than assigning to an array
@@ -73,7 +76,7 @@ class CharacterController(Character, CollisionComponent):
         On walkable ground the horizontal speed is the one asked for. The vertical part is added to
         `vertical_speed` for this move, and an upward one turns snapping off.
         """
-        world = self._world or self._managed()
+        scene = self._scene or self._managed()
         x, y, z = checks.vector("velocity", velocity)
         if not (type(dt) is float and 0.0 <= dt <= MAX_DT):
             dt = checks.number("dt", dt, 0, MAX_DT)
@@ -82,7 +85,7 @@ class CharacterController(Character, CollisionComponent):
                 f"velocity times dt must be under {MAX_TRAVEL:g} m, not {velocity!r} times {dt!r}"
             )
         _write_vector(self._asked, 0, x, y, z)
-        self._hits = self._run(world, dt, False)
+        self._hits = self._run(scene, dt, False)
 
     def jump(self, speed: float) -> None:
         """Set `vertical_speed`, grounded or not. Check `grounded` first unless you want double jumps."""
@@ -90,10 +93,10 @@ class CharacterController(Character, CollisionComponent):
 
     def try_set_shape(self, shape: Shape) -> bool:
         """Change shape with the feet where they are, if there is room; as for crouching and standing up."""
-        world, shape = self._managed(), self._allowed(as_shape("shape", shape))
+        scene, shape = self._managed(), self._allowed(as_shape("shape", shape))
         position = list(self.position)
         position[self._up] += self._half_height(shape) - self._half_height(self._shape)
-        if not has_room(world, self, shape, position):
+        if not has_room(scene.world, self, shape, position):
             return False
         self._reshape(shape)
         CollisionComponent._place(self, position)
@@ -117,7 +120,7 @@ class CharacterController(Character, CollisionComponent):
     @property
     def ground(self) -> Handle | None:
         """What it stands on."""
-        return self._world.find(self._states["ground_id"].item()) if self._world else None
+        return self._scene.find(self._states["ground_id"].item()) if self._scene else None
 
     @property
     def ground_normal(self) -> Vec3 | None:
@@ -154,7 +157,7 @@ class CharacterController(Character, CollisionComponent):
     def hits(self) -> list[Hit]:
         """What stopped or deflected the last move, landing included, leaving out anything since removed."""
         hits = []
-        for event in np.frombuffer(self._hits, CONTACT_EVENT) if self._world else ():
+        for event in np.frombuffer(self._hits, CONTACT_EVENT) if self._scene else ():
             if (other := self._managed().find(int(event["ids"][1]))) is not None:
                 point, normal, triangle = (
                     Vec3(*event["point"].tolist()),
@@ -173,16 +176,18 @@ class CharacterController(Character, CollisionComponent):
                 )
         return hits
 
-    def _run(self, world: World, dt: float, settling: bool) -> bytes:
-        if len(world.dirty) > (self in world.dirty):
-            world.flush(self)
-        bumps, crossings = world.runner.run(world, self, _ONLY_MEMBER, self._asked, dt, settling)
-        world.dirty[self] = None
+    def _run(self, scene: Scene, dt: float, settling: bool) -> bytes:
+        if len(scene.world.dirty) > (self in scene.world.dirty):
+            scene.world.flush(self)
+        bumps, crossings = scene.services[Runner].run(
+            scene.world, self, _ONLY_MEMBER, self._asked, dt, settling
+        )
+        scene.world.dirty[self] = None
         if bumps or crossings:
-            self._record(world, bumps, crossings)
+            self._record(scene, bumps, crossings)
         return bumps
 
-    def _settle(self, ids: NDArray[np.int64]) -> None:
+    def _follow_movers(self, ids: NDArray[np.int64]) -> None:
         self._asked[0] = 0.0
         self._run(self._managed(), 0.0, True)
 
@@ -190,12 +195,12 @@ class CharacterController(Character, CollisionComponent):
         super()._place(position)
         self._forget_motion(0)
 
-    def _joining(self, world: World) -> None:
-        _require_upright(self.rotation, world.up)
-        super()._joining(world)
+    def _joining(self, scene: Scene) -> None:
+        _require_upright(self.rotation, scene.world.up)
+        super()._joining(scene)
 
     def _allowed_rotation(self, rotation: Quat) -> Quat:
-        if self._world is not None:
+        if self._scene is not None:
             _require_upright(rotation, self._up)
         return rotation
 
@@ -226,9 +231,9 @@ class DiscreteCharacterController(CharacterController):
     def slide_push(self, metres: float) -> None:
         self._settings["slide_push"] = checks.number("slide_push", metres, 0, 0.1)
 
-    def _joining(self, world: World) -> None:
-        super()._joining(world)
-        if self._shape is _DEFAULT_BOX and world.up == 2:
+    def _joining(self, scene: Scene) -> None:
+        super()._joining(scene)
+        if self._shape is _DEFAULT_BOX and scene.world.up == 2:
             self._reshape(Box((0.3, 0.3, 0.9)))
 
     def _allowed(self, shape: Shape) -> Shape:

@@ -7,7 +7,7 @@ import numpy as np
 from surefoot._geometry.shapes import Shape
 from surefoot._queries.casts import pack_shapes
 from surefoot._queries.filter import Filter, candidates_for
-from surefoot._world.components import CollisionComponent
+from surefoot._scene.components import CollisionComponent
 from surefoot._world.world import World
 
 

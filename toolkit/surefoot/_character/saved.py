@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from surefoot._character.records import STATE
-from surefoot._world import stored
+from surefoot._scene import stored
 
 STATE_FIELDS = tuple(name for name in STATE.names or () if name != "ground_slot")
 """A slot means nothing in another manager, or after a removal. It is found again from the ground's id."""
@@ -41,14 +41,14 @@ class CharacterState:
         return state
 
     def _put_into(self, character: Any) -> None:
-        world, data = character._managed(), self._data
+        scene, data = character._managed(), self._data
         shape = character._allowed(stored.from_sizes(data["shape"]))
         character.rotation = data["rotation"]
         if shape != character.shape:
             character.shape = shape
         character.position = data["position"]
         state = character._states = stored.from_columns(data["state"], STATE)
-        ground = world.find(int(state["ground_id"][0]))
+        ground = scene.find(int(state["ground_id"][0]))
         state["ground_slot"] = 0 if ground is None else ground._slot
         character._bodies.rows["ground"][character._slot] = data["last_ground"]
         character._hits = b""

@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.character import Character
-from surefoot._character.rounds.runner import BATCH
+from surefoot._character.rounds.runner import BATCH, Runner
 from surefoot._geometry.checks import Floats
 from surefoot._kernels import Table, kernel
 from surefoot._world.world import World
 
 
 def independent_waves(
-    world: World, crowd: Character, members: NDArray[np.int64], velocities: Floats, dt: float
+    world: World, runner: Runner, crowd: Character, members: NDArray[np.int64], velocities: Floats, dt: float
 ) -> list[NDArray[np.int64]]:
     boxes = np.concatenate(
         [
-            world.runner.reach(world, crowd, members[first : first + BATCH], velocities, dt)
+            runner.reach(world, crowd, members[first : first + BATCH], velocities, dt)
             for first in range(0, len(members), BATCH)
         ]
     )

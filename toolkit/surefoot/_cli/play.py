@@ -11,7 +11,7 @@ from surefoot._demo.game.rehearsal import rehearse
 from surefoot._demo.game.rules import Game
 from surefoot._errors import InputError, LevelError, SurefootError
 from surefoot._geometry.shapes import Mesh
-from surefoot._manager import CollisionManager
+from surefoot._manager.manager import CollisionManager
 from surefoot._survey.places import NowhereToStandError
 
 SUMMARY = "Walk, run, jump and crouch on an obstacle course or your own level."

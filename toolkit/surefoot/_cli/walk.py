@@ -14,7 +14,7 @@ from surefoot._demo.trails import Trails
 from surefoot._demo.walk import FRAME, Walk
 from surefoot._errors import LevelError
 from surefoot._geometry.shapes import Mesh
-from surefoot._manager import CollisionManager
+from surefoot._manager.manager import CollisionManager
 from surefoot._survey.measures import measure
 from surefoot._survey.places import NowhereToStandError
 

@@ -14,9 +14,9 @@ from surefoot._debug.triangles import as_mesh
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import SURFACES, Mesh
-from surefoot._manager import CollisionManager
-from surefoot._world.components import CollisionComponent
-from surefoot._world.groups import Group
+from surefoot._manager.manager import CollisionManager
+from surefoot._scene.components import CollisionComponent
+from surefoot._scene.groups import Group
 
 
 class Kind(Enum):
@@ -56,7 +56,7 @@ class Exhibit:
 def exhibits(manager: CollisionManager) -> list[Exhibit]:
     if not isinstance(manager, CollisionManager):
         raise checks.refuse("manager", "a CollisionManager", manager)
-    owners: list[Any] = list(manager._world.require_open().owners.values())
+    owners: list[Any] = list(manager._scene.require_open().owners.values())
     return [_exhibit(owner, manager.up) for owner in owners if not isinstance(owner, Group) or len(owner)]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from surefoot._debug.canvas import unwritable
 from surefoot._debug.contents import Exhibit, as_path, exhibits
 from surefoot._errors import InputError
-from surefoot._manager import CollisionManager
+from surefoot._manager.manager import CollisionManager
 
 if TYPE_CHECKING:
     import trimesh

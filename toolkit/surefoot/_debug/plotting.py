@@ -14,9 +14,8 @@ from surefoot._debug.contents import Exhibit, Kind, as_path, exhibits
 from surefoot._debug.views import View, draw_exhibit, view_named
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
-from surefoot._manager import CollisionManager
-from surefoot._queries.results import Contact, Hit, Hits
-from surefoot._world.events import Event
+from surefoot._manager.manager import CollisionManager
+from surefoot._scene.results import Contact, Event, Hit, Hits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

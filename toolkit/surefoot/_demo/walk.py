@@ -9,10 +9,10 @@ from surefoot._character.character import DEFAULT_SHAPE
 from surefoot._character.crowd import Crowd
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Mesh
-from surefoot._manager import CollisionManager
+from surefoot._manager.manager import CollisionManager
+from surefoot._scene.components import CollisionComponent
 from surefoot._survey.measures import measure
 from surefoot._survey.places import standing_places
-from surefoot._world.components import CollisionComponent
 
 FRAME = 1 / 60
 

@@ -1,1 +1,1 @@
-"""Rays, sweeps, overlaps and contacts, asked of the backends on behalf of users."""
+"""Casts and overlaps on slots and arrays. Nothing here knows a component."""

@@ -13,14 +13,13 @@ from surefoot._geometry.vectors import Quat
 from surefoot._kernels import Direct
 from surefoot._queries import packing
 from surefoot._queries.filter import Filter, candidates_for
-from surefoot._queries.results import Hit, Hits, hit_from
 from surefoot._queries.swapped import as_body, swapped_query
 from surefoot._world.world import World
 
 FARTHEST = 8 * MAX_COORDINATE
 """No two things are this far apart, so a ray of this length is endless."""
 
-_BATCH = 2048
+BATCH = 2048
 """Queries are asked this many at a time, so that they and their answers stay in the processor's cache."""
 
 _PACK_RAYS, _PACK_SWEEPS = Direct(packing.pack_rays), Direct(packing.pack_sweeps)
@@ -81,8 +80,8 @@ def cast_shapes(
 
 def first_of_each(
     world: World, starts: Floats, cast: Callable[[Any], NDArray[Any]], together: bool = True
-) -> Hits:
-    """Run `cast(indices)` over a large batch, on several threads unless it changes the backend."""
+) -> NDArray[Any]:
+    """Rows of `RESULT` from `cast(indices)` over a large batch, on several threads if `together` allows."""
     count, order = len(starts), _neighbours_together(starts)
     results = np.empty(count, packing.RESULT)
 
@@ -91,14 +90,14 @@ def first_of_each(
         _UNPACK_HITS.call(world.bodies.rows, hits, order[first:end], results)
 
     if count:
-        world.workers.map(work, count, _BATCH if together else count)
-    return Hits(**{name: results[name] for name in results.dtype.names or ()})
+        world.workers.map(work, count, BATCH if together else count)
+    return results
 
 
 def _neighbours_together(starts: Floats) -> NDArray[np.int64]:
     """An order in which each query finds most of its part of the world in the cache, left by the one before."""
     order = np.arange(len(starts), dtype=np.int64)
-    if len(starts) > _BATCH // 4:
+    if len(starts) > BATCH // 4:
         _PLACE_KEYS.call(starts, order)
         order.sort()
         order &= 0xFFFFFFFF
@@ -111,14 +110,15 @@ def nearest_first(world: World, hits: NDArray[Any]) -> NDArray[Any]:
     return hits[np.lexsort((hits["triangle"], world.bodies.rows["id"][hits["body"]], coarse))]
 
 
-def first_hit(world: World, hits: NDArray[Any]) -> Hit | None:
+def nearest(world: World, hits: NDArray[Any]) -> Any:
+    """The first row of `HIT`, or `None`."""
     if len(hits) == 0:
         return None
-    return hit_from(world, hits[0] if len(hits) == 1 else nearest_first(world, hits)[0])
+    return hits[0] if len(hits) == 1 else nearest_first(world, hits)[0]
 
 
-def each_surface(world: World, hits: NDArray[Any], swept: bool) -> list[Hit]:
-    """Every hit, nearest first, with the triangles that make one surface counted once."""
+def each_surface(world: World, hits: NDArray[Any], swept: bool) -> list[Any]:
+    """Every row of `HIT`, nearest first, with the triangles that make one surface counted once."""
     slop = max(world.host.tolerance, 1e-9)
     planes: dict[int, list[list[float]]] = {}
     kept = []
@@ -131,5 +131,5 @@ def each_surface(world: World, hits: NDArray[Any], swept: bool) -> list[Hit]:
             if np.abs(off).min() <= (slop if swept else slop * 1e-3):
                 continue
         earlier.append([*normal, normal @ point, distance])
-        kept.append(hit_from(world, row))
+        kept.append(row)
     return kept

@@ -8,16 +8,15 @@ from numpy.typing import NDArray
 from surefoot._errors import InputError
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import SURFACES, Shape
-from surefoot._geometry.vectors import Quat, Vec3
-from surefoot._queries.casts import FARTHEST, pack_shapes
+from surefoot._geometry.vectors import Quat
+from surefoot._queries.casts import BATCH, FARTHEST, pack_shapes
 from surefoot._queries.filter import Filter, candidates_for
-from surefoot._queries.results import Contact
 from surefoot._queries.swapped import as_body, queries_of, swapped_query
-from surefoot._world.pairs import TOUCHING
 from surefoot._world.world import World
 from surefoot.backend import Capability
 
-_BATCH = 2048
+TOUCHING = 1e-10
+"""Shapes overlap when they are deeper than this, so rounding makes no overlap of two that only touch."""
 
 
 def overlaps(
@@ -43,7 +42,7 @@ def overlaps(
         deep = hits["distance"] < -TOUCHING
         return np.stack([hits["query"][deep] + first, hits["body"][deep]], axis=1).astype(np.int64)
 
-    found = np.concatenate(world.workers.map(work, len(positions), len(positions) if is_mesh else _BATCH))
+    found = np.concatenate(world.workers.map(work, len(positions), len(positions) if is_mesh else BATCH))
     return found[np.lexsort((world.bodies.rows["id"][found[:, 1]], found[:, 0]))] if len(found) > 1 else found
 
 
@@ -59,8 +58,8 @@ def _touched_by_mesh(world: World, query: NDArray[Any], candidates: NDArray[np.i
     return touched
 
 
-def contact(world: World, a: int, b: int) -> Contact:
-    """Between the bodies in two slots."""
+def contact(world: World, a: int, b: int) -> Any:
+    """The row of `HIT` that says how the bodies in two slots lie."""
     rows, other = world.bodies.rows, np.array([b], np.int32)
     query = queries_of(rows, np.array([a]))
     query["margin"] = FARTHEST
@@ -72,14 +71,7 @@ def contact(world: World, a: int, b: int) -> Contact:
         if rows["mesh"][a] or rows["mesh"][b]:
             raise InputError("a and b have no distance, since the mesh has no triangle with an area")
         raise world.host.fault("contacts", "it gave no answer for two convex bodies within the margin")
-    hit = hits[np.argmin(hits["distance"])]
-    distance, normal, point = (
-        float(hit["distance"]),
-        Vec3(*hit["normal"].tolist()),
-        Vec3(*hit["point"].tolist()),
-    )
-    triangle = int(hit["triangle"])
-    return Contact(distance, normal, point + normal * distance, point, triangle if triangle >= 0 else None)
+    return hits[np.argmin(hits["distance"])]
 
 
 def triangles(world: World, slot: int, shape: Shape, rotation: Quat, position: Floats) -> NDArray[np.int64]:

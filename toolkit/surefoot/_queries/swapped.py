@@ -1,20 +1,16 @@
-"""Queries with a mesh. A backend takes only convex queries, so the two sides change places."""
-
-from __future__ import annotations
+"""Swapped queries. A backend takes only convex queries, so for a mesh the two sides change places."""
 
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._world.bodies import ROW
+from surefoot._world.world import World
 from surefoot.backend import BODY, HIT, QUERY
-
-if TYPE_CHECKING:
-    from surefoot._world.world import World
 
 
 def queries_of(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
@@ -44,8 +40,8 @@ def as_body(world: World, query: Any) -> Iterator[int]:
 def refuse_meshes(world: World, slots: NDArray[Any], wanted: str) -> None:
     if len(meshes := slots[world.bodies.rows["mesh"][slots]]):
         raise InputError(
-            f"two meshes or heightfields have no {wanted}, and {world.handle(meshes[0])!r} is one; "
-            "use a ConvexHull for the other"
+            f"two meshes or heightfields have no {wanted}, and the one with id "
+            f"{world.bodies.rows['id'][meshes[0]]} is in the way of another; use a ConvexHull for the other"
         )
 
 

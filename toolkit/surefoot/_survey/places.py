@@ -7,8 +7,8 @@ from surefoot._character.character import DEFAULT_SHAPE
 from surefoot._errors import LevelError
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Mesh
-from surefoot._manager import CollisionManager
-from surefoot._queries.results import Hits
+from surefoot._manager.manager import CollisionManager
+from surefoot._scene.results import Hits
 from surefoot._survey.measures import Measures, busy_region, measure
 
 _UP = np.array([0.0, 1.0, 0.0])

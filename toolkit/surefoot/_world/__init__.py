@@ -1,1 +1,1 @@
-"""What a manager holds: bodies, their owners, their motion and their events."""
+"""The tables of bodies and shapes, the pair filter, and keeping the backends in step with them."""

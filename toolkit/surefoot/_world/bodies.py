@@ -140,11 +140,3 @@ def describe_dirty(rows: Table, bounds: Table, slots: Table, bodies: Table, ids:
             row.dirty, row.in_broadphase, row.in_narrowphase = False, True, True
             count += 1
     return count
-
-
-@kernel
-def set_positions(rows: Table, slots: Table, positions: Table) -> None:
-    for k in range(len(slots)):
-        row, position = rows[slots[k]], (positions[k, 0], positions[k, 1], positions[k, 2])
-        row.dirty |= position != vec(row.position)
-        put(row.position, position)

@@ -21,7 +21,7 @@ def test_the_profiler_counts_calls_and_items_and_changes_no_answer():
 
 def test_the_profiler_wraps_every_hook():
     with sf.CollisionManager(plugins=[profiler := sf.Profiler()]) as manager:
-        wrapped = manager._world.host.plugins.get_hookcallers(profiler)
+        wrapped = manager._scene.world.host.plugins.get_hookcallers(profiler)
     assert sorted(caller.name for caller in wrapped) == sorted(ALL_HOOKS)
 
 

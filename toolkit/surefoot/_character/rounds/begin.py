@@ -32,8 +32,9 @@ from surefoot._kernels import (
     vmax,
     vmin,
 )
+from surefoot._world.answers import is_in_broadphase
 from surefoot._world.bodies import BOUNDS, box_around, put_box
-from surefoot._world.filters import block, is_in_broadphase, report, sort_by_id
+from surefoot._world.filters import block, report, sort_by_id
 
 
 @kernel

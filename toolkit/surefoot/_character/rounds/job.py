@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from surefoot._character.records import MAX_RAYS, MAX_TOUCHES, MOVE, STATE, TOUCH
 from surefoot._kernels import Record, Table, Vector, address_of, array_at, inline, view
+from surefoot._scene.contact_events import (
+    CONTACT_EVENT,
+)
 from surefoot._world.bodies import ROW
-from surefoot._world.event_buffer import CONTACT_EVENT
 from surefoot.backend import QUERY, RAY
 
 MAX_BUMPS = 6

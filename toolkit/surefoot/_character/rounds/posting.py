@@ -36,7 +36,9 @@ from surefoot._kernels import (
     vec,
 )
 from surefoot._queries.packing import aim
-from surefoot._world.event_buffer import write_event
+from surefoot._scene.contact_events import (
+    write_event,
+)
 from surefoot.backend import QUERY, RAY
 
 _MOST_ROUNDS = 240

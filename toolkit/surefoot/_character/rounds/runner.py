@@ -17,7 +17,9 @@ from surefoot._character.rules.measures import TREAD
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Capsule
 from surefoot._kernels import Direct
-from surefoot._world.event_buffer import CONTACT_EVENT
+from surefoot._scene.contact_events import (
+    CONTACT_EVENT,
+)
 from surefoot._world.world import World
 from surefoot.backend import HIT, Capability
 

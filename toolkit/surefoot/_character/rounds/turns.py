@@ -10,7 +10,7 @@ from surefoot._character.rounds.posting import post
 from surefoot._character.rules.discrete import follow_discrete_rules
 from surefoot._character.rules.flow import follow_rules
 from surefoot._kernels import Record, Table, array_at, inline, kernel, subkernel
-from surefoot._world.filters import hits_are_sound
+from surefoot._world.answers import hits_are_sound
 
 Outcome = tuple[int, int, int, int, int]
 """How many contacts, sweeps and rays are asked; and when none are, how many bumps and trail segments there

@@ -12,16 +12,19 @@ from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS
 from surefoot._geometry.shapes import Shape
+from surefoot._manager.terrain import TerrainMethods
 from surefoot._plugins.host import Host
 from surefoot._plugins.selection import select
-from surefoot._queries.terrain import TerrainMethods
-from surefoot._world import events, motion, snapshots
-from surefoot._world.collider import Collider
-from surefoot._world.components import CollisionComponent
-from surefoot._world.delegates import raise_first
-from surefoot._world.events import FrameEvents
-from surefoot._world.groups import Group, Handle, Member
-from surefoot._world.snapshots import Snapshot
+from surefoot._scene import events, motion, riders
+from surefoot._scene.collider import Collider
+from surefoot._scene.components import CollisionComponent
+from surefoot._scene.delegates import raise_first
+from surefoot._scene.groups import Group, Member
+from surefoot._scene.handle import Handle
+from surefoot._scene.results import FrameEvents
+from surefoot._scene.scene import Scene
+from surefoot._snapshots import snapshot as snapshots
+from surefoot._snapshots.snapshot import Snapshot
 from surefoot._world.world import World
 from surefoot.backend import Backend
 
@@ -57,38 +60,38 @@ class CollisionManager(TerrainMethods):
         count = None if threads is None else checks.whole("threads", threads, 1, 1024)
         if isinstance(plugins, str) or not isinstance(plugins, Iterable):
             raise checks.refuse("plugins", "a list of objects with hooks", plugins)
-        self._world = World(Host(select(backend, broadphase, narrowphase), plugins), axis, count)
+        self._scene = Scene(World(Host(select(backend, broadphase, narrowphase), plugins), axis, count))
         self._updating = False
 
     @classmethod
     def instance(cls) -> CollisionManager:
         """The process's shared manager, made on first use and again after it is closed."""
         with cls._sharing:
-            if CollisionManager._shared is None or CollisionManager._shared._world.closed:
+            if CollisionManager._shared is None or CollisionManager._shared._scene.closed:
                 CollisionManager._shared = CollisionManager()
             return CollisionManager._shared
 
     @property
     def backend_name(self) -> str:
         """Such as `"native"`, or `"grid+native"` for a broadphase and a narrowphase from two backends."""
-        return self._world.host.name
+        return self._scene.world.host.name
 
     @property
     def up(self) -> str:
         """The up axis, `"y"` or `"z"`."""
-        return "xyz"[self._world.up]
+        return "xyz"[self._scene.world.up]
 
     def add(self, component: Added) -> Added:
         """Add a component, a character or a crowd, and return it."""
-        world = self._world.require_open()
+        scene = self._scene.require_open()
         if not isinstance(component, Collider):
             raise checks.refuse("component", "a CollisionComponent, a character or a crowd", component)
-        if component._world is not None:
+        if component._scene is not None:
             raise InputError(
-                f"component is already in {'this' if component._world is world else 'another'} manager"
+                f"component is already in {'this' if component._scene is scene else 'another'} manager"
             )
-        component._joining(world)
-        world.attach(component)
+        component._joining(scene)
+        scene.attach(component)
         return component
 
     def add_many(
@@ -105,43 +108,44 @@ class CollisionManager(TerrainMethods):
         """Add one shape at each of (n, 3) positions, with no Python object for each."""
         return self.add(Group(shape, positions, trigger, layer, mask, one_way, user_data))
 
-    def remove(self, component: CollisionComponent | Group | Member) -> None:
+    def remove(self, component: Handle | Group) -> None:
         """Remove a component, a group or one member. Its overlaps end in the next `update`.
 
         Removing it again does nothing, since two handlers in one frame may well both want it gone.
         """
-        world = self._world.require_open()
+        scene = self._scene.require_open()
         if not isinstance(component, (Collider, Member)):
             raise checks.refuse("component", "a component, a group or a member", component)
         owner = component.group if isinstance(component, Member) else component
-        if owner._world is not world and not (owner._world is None and world.former.get(owner._key) is owner):
+        if owner._scene is not scene and not (owner._scene is None and scene.former.get(owner._key) is owner):
             raise InputError(f"component is not in this manager: {component!r}")
-        if component._world is not world:
+        if component._scene is not scene:
             return
         if isinstance(component, Member):
             component.group.leave(component.index)
         else:
-            world.detach(component)
+            scene.detach(component)
 
     def get(self, id: int) -> Handle | None:
         """The component or member with this id, or `None` if there is none now."""
-        return self._world.require_open().find(checks.whole("id", id, -(2**63), 2**63 - 1))
+        return self._scene.require_open().find(checks.whole("id", id, -(2**63), 2**63 - 1))
 
     def update(self, dt: float) -> FrameEvents:
         """Advance timed moves by `dt` seconds, find what began and ended, and run the handlers.
 
         If handlers raise, every other event is still delivered, and then the first exception is raised.
         """
-        world, dt = self._world.require_open(), checks.number("dt", dt, low=0)
+        scene, dt = self._scene.require_open(), checks.number("dt", dt, low=0)
         if self._updating:
             raise InputError("update cannot be called from a handler")
         errors: list[Exception] = []
         self._updating = True
         try:
-            if world.timed:
-                motion.advance(world, dt, errors)
-            frame = events.collect(world)
-            events.deliver(world, errors)
+            if scene.timed:
+                travelled = motion.advance(scene, dt, errors)
+                riders.carry_and_push(scene, travelled)
+            frame = events.collect(scene)
+            events.deliver(scene, errors)
         finally:
             self._updating = False
         raise_first(errors)
@@ -149,17 +153,17 @@ class CollisionManager(TerrainMethods):
 
     def snapshot(self) -> Snapshot:
         """Save all that changes: membership, poses, shapes, switches, characters, timed moves and overlaps."""
-        return snapshots.take(self._world.require_open())
+        return snapshots.take(self._scene.require_open())
 
     def restore(self, state: Snapshot) -> None:
         """Rewind to a snapshot, later adds and removes included, without raising events."""
         if not (isinstance(state, Snapshot) and vars(state)):
             raise checks.refuse("state", "what a manager's snapshot() returned", state)
-        snapshots.restore(self._world.require_open(), state)
+        snapshots.restore(self._scene.require_open(), state)
 
     def close(self) -> None:
         """Free the backends and threads. The components stay readable, and can be added to another manager."""
-        self._world.close()
+        self._scene.close()
 
     def __enter__(self) -> Self:
         return self
@@ -173,5 +177,5 @@ class CollisionManager(TerrainMethods):
         )
 
     def __repr__(self) -> str:
-        state = "closed" if self._world.closed else f"{len(self._world.owners)} components and groups"
+        state = "closed" if self._scene.closed else f"{len(self._scene.owners)} components and groups"
         return f"<CollisionManager on {self.backend_name}, {state}>"

@@ -1,20 +1,18 @@
-"""What queries return."""
+"""What queries return and handlers are given."""
 
 from __future__ import annotations
 
 import struct
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.vectors import Vec3
-
-if TYPE_CHECKING:
-    from surefoot._world.groups import Handle
-    from surefoot._world.world import World
+from surefoot._scene.handle import Handle
+from surefoot._scene.scene import Scene
 
 _read_hit = struct.Struct("iii?d6d").unpack_from  # the start of a `HIT`; NumPy takes five times as long
 
@@ -86,8 +84,52 @@ class Contact:
     triangle: int | None
 
 
-def hit_from(world: World, row: Any) -> Hit:
+@dataclass(frozen=True, slots=True)
+class Event:
+    """What a handler is given.
+
+    Attributes:
+        component: The one whose delegate this is, or the member of it.
+        other: The other party.
+        point: Where they met. `None` for an end, and between two meshes.
+        normal: The unit normal there, towards `component`.
+    """
+
+    component: Handle
+    other: Handle
+    point: Vec3 | None
+    normal: Vec3 | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FrameEvents:
+    """What one `update` found, as (k, 2) arrays of ids with the lower first, in the order of delivery.
+
+    Attributes:
+        began: Pairs whose overlap began.
+        ended: Pairs whose overlap ended. One that was crossed within the frame is in both.
+        hits: Pairs in which one stopped or deflected the other.
+    """
+
+    began: NDArray[np.int64]
+    ended: NDArray[np.int64]
+    hits: NDArray[np.int64]
+
+
+def hit_from(scene: Scene, row: Any) -> Hit:
     """From a row of `HIT`."""
     _, slot, triangle, inside, distance, *vectors = _read_hit(row)
     point, normal = Vec3(*vectors[:3]), Vec3(*vectors[3:])
-    return Hit(world.handle(slot), distance, point, normal, triangle if triangle >= 0 else None, inside)
+    return Hit(scene.handle(slot), distance, point, normal, triangle if triangle >= 0 else None, inside)
+
+
+def hits_from(results: NDArray[Any]) -> Hits:
+    """From rows of `RESULT`."""
+    return Hits(**{name: results[name] for name in results.dtype.names or ()})
+
+
+def contact_from(row: Any) -> Contact:
+    """From a row of `HIT`."""
+    _, _, triangle, _, distance, *vectors = _read_hit(row)
+    point, normal = Vec3(*vectors[:3]), Vec3(*vectors[3:])
+    return Contact(distance, normal, point + normal * distance, point, triangle if triangle >= 0 else None)

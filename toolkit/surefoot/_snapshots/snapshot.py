@@ -12,16 +12,19 @@ from surefoot._character.saved import STATE_FIELDS
 from surefoot._errors import InputError
 from surefoot._geometry.shapes import Shape
 from surefoot._geometry.vectors import Vec3
-from surefoot._world import stored
+from surefoot._scene import stored
+from surefoot._scene.collider import SWITCHES
+from surefoot._scene.contact_events import (
+    CONTACT_EVENT,
+)
+from surefoot._scene.pair_cache import keys_of, slots_in
+from surefoot._scene.scene import Scene, TimedMove
 from surefoot._world.bodies import ROW, Bodies
-from surefoot._world.collider import SWITCHES
-from surefoot._world.event_buffer import CONTACT_EVENT, keys_of, slots_in
-from surefoot._world.motion import TimedMove
-from surefoot._world.world import World
+from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 
-_POSE = ("position", "rotation")
-_ROW_FIELDS = ("id", "owner", "ground", "moved", *_POSE, *SWITCHES)
-_NOTE_FIELDS = ("ids", "owners", "triangle", "distance", "point", "normal")
+_BESIDES_POSE = ("id", "owner", "ground", "moved", *SWITCHES)
+_ROW_FIELDS = (*_BESIDES_POSE, "position", "rotation")
+_EVENT_FIELDS = ("ids", "owners", "triangle", "distance", "point", "normal")
 _PAIR = np.dtype([("ids", "i8", 2)])
 
 
@@ -75,7 +78,7 @@ class Snapshot:
             "pairs": stored.to_columns(self._pairs, ("ids",)),
             "colliders": colliders,
             "timed": timed,
-            "logs": [stored.to_columns(log, _NOTE_FIELDS) for log in self._logs],
+            "logs": [stored.to_columns(log, _EVENT_FIELDS) for log in self._logs],
         }
         return Snapshot, (), data
 
@@ -111,17 +114,17 @@ def _stored_states(states: NDArray[Any] | None) -> stored.Columns | None:
     return None if states is None else stored.to_columns(states, STATE_FIELDS)
 
 
-def take(world: World) -> Snapshot:
-    snapshot, rows = Snapshot(), world.bodies.rows
-    snapshot._up, snapshot._next_id, snapshot._origin = world.up, world.next_id, world.identity
-    snapshot._rows = rows.take(_slots_by_id(world))
+def take(scene: Scene) -> Snapshot:
+    snapshot, rows = Snapshot(), scene.world.bodies.rows
+    snapshot._up, snapshot._next_id, snapshot._origin = scene.world.up, scene.next_id, scene.identity
+    snapshot._rows = rows.take(_slots_by_id(scene))
     snapshot._rows["moved"] |= snapshot._rows["dirty"]
-    snapshot._pairs = np.zeros(len(world.events.pairs), _PAIR)
-    snapshot._pairs["ids"] = rows["id"][slots_in(world.events.pairs)]
-    snapshot._colliders = {key: _save(owner) for key, owner in world.owners.items()}
-    snapshot._timed = {component._key: move for component, move in world.timed.items()}
-    snapshot._logs = [log.read() for log in world.events.logs]
-    snapshot._departed = dict(world.events.departed)
+    snapshot._pairs = np.zeros(len(scene.pairs.keys), _PAIR)
+    snapshot._pairs["ids"] = rows["id"][slots_in(scene.pairs.keys)]
+    snapshot._colliders = {key: _save(owner) for key, owner in scene.owners.items()}
+    snapshot._timed = dict(scene.timed)
+    snapshot._logs = [log.read() for log in scene.events.logs]
+    snapshot._departed = dict(scene.events.departed)
     return snapshot
 
 
@@ -132,43 +135,43 @@ def _save(owner: Any) -> _Saved:
     )
 
 
-def restore(world: World, snapshot: Snapshot) -> None:
-    colliders = _colliders_for(world, snapshot)
-    world.bodies.rows["overlaps"][slots_in(world.events.pairs)] = 0
-    world.events.pairs = np.zeros(0, np.int64)
-    for key, owner in list(world.owners.items()):
+def restore(scene: Scene, snapshot: Snapshot) -> None:
+    colliders = _colliders_for(scene, snapshot)
+    scene.world.bodies.rows["overlaps"][slots_in(scene.pairs.keys)] = 0
+    scene.pairs.keys = np.zeros(0, np.int64)
+    for key, owner in list(scene.owners.items()):
         if colliders.get(key) is not owner:
-            world.detach(owner)
+            scene.detach(owner)
     for key, owner in colliders.items():
-        _restore_collider(world, snapshot, key, owner)
-    world.next_id = snapshot._next_id
-    slots = _restore_rows(world, snapshot._rows)
-    _restore_links(world, snapshot, colliders, slots)
+        _restore_collider(scene, snapshot, key, owner)
+    scene.next_id = snapshot._next_id
+    slots = _restore_rows(scene, snapshot._rows)
+    _restore_links(scene, snapshot, colliders, slots)
 
 
-def _slots_by_id(world: World) -> NDArray[np.intp]:
-    ids = world.bodies.rows["id"]
+def _slots_by_id(scene: Scene) -> NDArray[np.int32]:
+    ids = scene.world.bodies.rows["id"]
     slots = np.flatnonzero(ids)
-    return slots[np.argsort(ids[slots], kind="stable")]
+    return slots[np.argsort(ids[slots], kind="stable")].astype(np.int32)
 
 
-def _colliders_for(world: World, snapshot: Snapshot) -> dict[int, Any]:
+def _colliders_for(scene: Scene, snapshot: Snapshot) -> dict[int, Any]:
     """The object for each key of the snapshot. Every refusal comes from here, before anything changes."""
-    if snapshot._up != world.up:
+    if snapshot._up != scene.world.up:
         raise InputError("state was saved by a manager with another up axis")
     colliders = {}
     for key, saved in snapshot._colliders.items():
-        owner = (
+        owner: Any = (
             saved.collider
-            if snapshot._origin is world.identity
-            else world.owners.get(key, world.former.get(key))
+            if snapshot._origin is scene.identity
+            else scene.owners.get(key, scene.former.get(key))
         )
         if owner is None or (owner._single, owner._is_character) != tuple(saved.kind):
             raise InputError(
                 f"state holds a component with id {key} that this manager lacks: build it by the same calls, "
                 "and keep a reference to anything that you remove and want back"
             )
-        if owner._world not in (None, world):
+        if owner._scene not in (None, scene):
             raise InputError(f"state holds {owner!r}, which now belongs to another manager")
         if saved.shape is None and stored.to_sizes(owner._shape) is not None:
             raise InputError(
@@ -179,47 +182,45 @@ def _colliders_for(world: World, snapshot: Snapshot) -> dict[int, Any]:
     return colliders
 
 
-def _restore_collider(world: World, snapshot: Snapshot, key: int, owner: Any) -> None:
+def _restore_collider(scene: Scene, snapshot: Snapshot, key: int, owner: Any) -> None:
     saved = snapshot._colliders[key]
     if saved.shape is not None and saved.shape is not owner._shape and saved.shape != owner._shape:
         owner._reshape(saved.shape)
     if owner._switches is not saved.switches:
         owner._switches = saved.switches
-        if owner._world is world:
-            world.track_reporting(owner)
-    if owner._world is None or not owner._single:
-        _restore_members(world, key, owner, snapshot._rows["id"][snapshot._rows["owner"] == key])
+        if owner._scene is scene:
+            scene.track_reporting(owner)
+    if owner._scene is None or not owner._single:
+        _restore_members(scene, key, owner, snapshot._rows["id"][snapshot._rows["owner"] == key])
     if saved.states is not None:
         owner._states, owner._hits = saved.states.copy(), b""
         owner._restore_settings(saved.settings)
 
 
-def _restore_members(world: World, key: int, owner: Any, ids: NDArray[np.int64]) -> None:
+def _restore_members(scene: Scene, key: int, owner: Any, ids: NDArray[np.int64]) -> None:
     """Give a collider exactly these ids. Their rows are filled in afterwards."""
-    if owner._world is world and np.array_equal(owner._ids, ids):
+    if owner._scene is scene and np.array_equal(owner._ids, ids):
         return
-    if owner._world is world:
-        world.detach(owner)
-    owner._joining(world)
+    if owner._scene is scene:
+        scene.detach(owner)
+    owner._joining(scene)
     owner._live_in(Bodies(owner._new_rows(len(ids))), np.arange(len(ids), dtype=np.int32))
-    world.attach(owner, key, ids)
+    scene.attach(owner, key, ids)
 
 
-def _restore_rows(world: World, saved: NDArray[Any]) -> NDArray[np.intp]:
-    rows, slots = world.bodies.rows, _slots_by_id(world)
-    changed = np.zeros(len(slots), np.bool_)
-    for name in _POSE:
-        changed |= (rows[name][slots] != saved[name]).any(axis=1)
-    for name in _ROW_FIELDS:
+def _restore_rows(scene: Scene, saved: NDArray[Any]) -> NDArray[np.int32]:
+    rows, slots = scene.world.bodies.rows, _slots_by_id(scene)
+    SET_POSITIONS.call(rows, slots, np.ascontiguousarray(saved["position"]))
+    SET_ROTATIONS.call(rows, slots, np.ascontiguousarray(saved["rotation"]))
+    for name in _BESIDES_POSE:
         rows[name][slots] = saved[name]
-    rows["dirty"][slots[changed]] = True
-    for key in np.unique(saved["owner"][changed | saved["moved"]]).tolist():
-        world.dirty[world.owners[key]] = None
+    for key in np.unique(saved["owner"][rows["dirty"][slots] | saved["moved"]]).tolist():
+        scene.world.dirty[scene.owners[key]] = None
     return slots
 
 
 def _restore_links(
-    world: World, snapshot: Snapshot, colliders: dict[int, Any], slots: NDArray[np.intp]
+    scene: Scene, snapshot: Snapshot, colliders: dict[int, Any], slots: NDArray[np.int32]
 ) -> None:
     """Whatever names a body by its slot: overlaps, grounds and events."""
     known = np.append(snapshot._rows["id"], -1)
@@ -228,13 +229,13 @@ def _restore_links(
         places = np.searchsorted(known[:-1], ids)
         return np.where(known[places] == ids, np.append(slots, 0)[places], 0)
 
-    buffer, overlapping = world.events, slots_for(snapshot._pairs["ids"])
-    buffer.pairs = np.sort(keys_of(overlapping))
-    np.add.at(world.bodies.rows["overlaps"], overlapping.ravel(), 1)
+    buffer, overlapping = scene.events, slots_for(snapshot._pairs["ids"])
+    scene.pairs.keys = np.sort(keys_of(overlapping))
+    np.add.at(scene.world.bodies.rows["overlaps"], overlapping.ravel(), 1)
     for owner in colliders.values():
         if owner._is_character:
             owner._states["ground_slot"] = slots_for(owner._states["ground_id"])
-    world.timed = {colliders[key]: move for key, move in snapshot._timed.items()}
+    scene.timed = dict(snapshot._timed)
     buffer.clear()
     buffer.undelivered.clear()
     for log, events in zip(buffer.logs, snapshot._logs, strict=True):
@@ -243,7 +244,7 @@ def _restore_links(
         log.extend(events.tobytes())
         for key in set(events["owners"].ravel().tolist()) - colliders.keys():
             gone = (
-                snapshot._departed.get(key) if snapshot._origin is world.identity else world.former.get(key)
+                snapshot._departed.get(key) if snapshot._origin is scene.identity else scene.former.get(key)
             )
             if gone is not None:
                 buffer.departed[key] = gone

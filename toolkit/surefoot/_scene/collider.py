@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,11 @@ from numpy.typing import NDArray
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.shapes import SURFACES, CollisionType, Shape, as_shape
+from surefoot._scene.delegates import Delegate
+from surefoot._scene.handle import Handle
+from surefoot._scene.results import Event
+from surefoot._scene.scene import Scene
 from surefoot._world.bodies import ROW, Bodies
-from surefoot._world.delegates import Delegate
-from surefoot._world.event_buffer import slots_in
-
-if TYPE_CHECKING:
-    from surefoot._world.events import Event
-    from surefoot._world.groups import Handle
-    from surefoot._world.world import World
 
 SWITCHES = ("layer", "mask", "enabled", "trigger", "one_way", "overlap_events", "hit_events")
 """The fields of a row that all of a collider's rows share, and that users set."""
@@ -33,7 +30,7 @@ class Collider:
     def __init__(
         self, shape: Shape, count: int, trigger: bool, layer: int, mask: int, one_way: bool, user_data: Any
     ) -> None:
-        self._world: World | None = None
+        self._scene: Scene | None = None
         self._key = 0
         self._shape = self._allowed(as_shape("shape", shape))
         self._switches = {
@@ -137,18 +134,25 @@ class Collider:
     def _allowed(self, shape: Shape) -> Shape:
         return shape
 
-    def _joining(self, world: World) -> None:
+    def _joining(self, scene: Scene) -> None:
         """Called before it is added, to refuse or to prepare."""
 
     def _handle(self, number: int) -> Handle:
         raise NotImplementedError
 
+    def _index(self, number: int) -> int:
+        """Where the body with an id is among its own, or -1."""
+        return 0 if number == self._key else -1
+
     def _reshape(self, shape: Shape) -> None:
-        if self._world is not None:
-            self._world.reshape(self, shape)
-        else:
-            self._shape = shape
-            self._write("mesh", isinstance(shape, SURFACES))
+        old, world = self._shape, self._scene and self._scene.world
+        if world:
+            self._write("shape", world.shapes.acquire(shape))
+        self._shape = shape
+        self._write("mesh", isinstance(shape, SURFACES))
+        if world:
+            world.flush()  # no body may still use the old shape when it is freed
+            world.shapes.release(old)
 
     def _new_rows(self, count: int) -> NDArray[Any]:
         kind = isinstance(self._shape, SURFACES), self._is_character
@@ -163,8 +167,8 @@ class Collider:
     def _switch(self, name: str, value: Any) -> None:
         self._switches = self._switches | {name: value}  # snapshots share the old one
         self._write(name, value)
-        if self._world is not None:
-            self._world.track_reporting(self)
+        if self._scene is not None:
+            self._scene.track_reporting(self)
 
     def _write(self, name: str, value: Any) -> None:
         self._bodies.rows[name][self._slots] = value
@@ -172,15 +176,15 @@ class Collider:
         self._mark_dirty()
 
     def _mark_dirty(self) -> None:
-        if self._world is not None:
-            self._world.dirty[self] = None
+        if self._scene is not None:
+            self._scene.world.dirty[self] = None
 
-    def _managed(self) -> World:
-        if self._world is None:
+    def _managed(self) -> Scene:
+        if self._scene is None:
             raise InputError(
                 f"this {type(self).__name__} is in no manager: it was not added, or its manager is closed"
             )
-        return self._world
+        return self._scene
 
     def _delegate(self, name: str) -> Delegate[[Event]]:
         if name not in self._delegates:
@@ -188,11 +192,10 @@ class Collider:
         return self._delegates[name]
 
     def _overlapping(self, slot: int) -> list[Handle]:
-        if self._world is None or not self._bodies.rows["overlaps"][slot]:
+        if self._scene is None or not self._bodies.rows["overlaps"][slot]:
             return []
-        pairs = slots_in(self._world.events.pairs)
-        others = pairs[:, ::-1][pairs == slot]
-        return [self._world.handle(other) for other in others[np.argsort(self._bodies.rows["id"][others])]]
+        others = self._scene.pairs.partners(slot)
+        return [self._scene.handle(other) for other in others[np.argsort(self._bodies.rows["id"][others])]]
 
 
 @functools.lru_cache(maxsize=256)

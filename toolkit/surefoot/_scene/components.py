@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +12,14 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, VectorLike
 from surefoot._geometry.shapes import Box, Shape, Sphere
 from surefoot._geometry.vectors import Quat, Vec3, as_rotation
-from surefoot._queries.filter import Ignore, ignored_ids
-from surefoot._queries.results import Hit
-from surefoot._world import motion
+from surefoot._scene import motion
+from surefoot._scene.collider import Collider
+from surefoot._scene.handle import Handle
+from surefoot._scene.ignoring import Ignore, ignored_ids
+from surefoot._scene.results import Hit
+from surefoot._scene.scene import TimedMove
 from surefoot._world.bodies import POSITION_OFFSET, ROW, Bodies
-from surefoot._world.collider import Collider
-
-if TYPE_CHECKING:
-    from surefoot._world.groups import Handle
+from surefoot._world.poses import SET_POSITION, SET_ROTATIONS
 
 _read_vector = struct.Struct("3d").unpack_from  # twice as fast as going through an array
 
@@ -82,7 +82,9 @@ class CollisionComponent(Collider):
 
     @rotation.setter
     def rotation(self, rotation: VectorLike) -> None:
-        self._write("rotation", self._allowed_rotation(as_rotation("rotation", rotation)))
+        turn = self._allowed_rotation(as_rotation("rotation", rotation))
+        SET_ROTATIONS.call(self._bodies.rows, self._slots, np.array([turn]))
+        self._mark_dirty()
 
     @property
     def overlapping(self) -> list[Handle]:
@@ -92,7 +94,7 @@ class CollisionComponent(Collider):
     @property
     def moving(self) -> bool:
         """Whether a `move_to` with a duration is under way."""
-        return self._world is not None and self in self._world.timed
+        return self._scene is not None and self._key in self._scene.timed
 
     def move_to(
         self, position: VectorLike, duration: float | None = None, sweep: bool = True, *, ignore: Ignore = ()
@@ -109,20 +111,19 @@ class CollisionComponent(Collider):
         Returns:
             What stopped a move made now, or `None`.
         """
-        world = self._managed()
+        scene = self._managed()
         target, sweep = Vec3(*checks.vector("position", position)), checks.flag("sweep", sweep)
         seconds = 0.0 if duration is None else checks.number("duration", duration, low=0)
-        move = motion.TimedMove(self.position, target, seconds, 0.0, sweep, ignored_ids(world, ignore))
-        return motion.begin(world, self, move)
+        move = TimedMove(self.position, target, seconds, 0.0, sweep, ignored_ids(scene, ignore))
+        return motion.begin(scene, self, move)
 
     def stop(self) -> None:
         """End a timed move where it is."""
-        if self._world is not None:
-            self._world.timed.pop(self, None)
+        if self._scene is not None:
+            self._scene.timed.pop(self._key, None)
 
     def _place(self, position: VectorLike) -> None:
-        self._bodies.position[self._slot] = position
-        self._bodies.rows["dirty"][self._slot] = True
+        SET_POSITION.call(self._bodies.rows, self._slot, *position)
         self._mark_dirty()
 
     def _allowed_rotation(self, rotation: Quat) -> Quat:

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, Floats, VectorLike
 from surefoot._geometry.vectors import Quat, Vec3
-from surefoot._queries.filter import Ignore, ignored_ids
-from surefoot._queries.methods import QueryMethods
-from surefoot._world.groups import Handle
+from surefoot._manager.queries import QueryMethods
+from surefoot._scene.handle import Handle
+from surefoot._scene.ignoring import Ignore, ignored_ids
 
 _SAMPLES = np.array(list(itertools.product((-1.0, 0.0, 1.0), repeat=2)))
 """The corners of a footprint, the middles of its sides, and its centre."""
@@ -88,7 +88,7 @@ class TerrainMethods(QueryMethods):
     ) -> Ground | None:
         """The first surface under a point, looking from `above` metres over it."""
         found = self.ground_at_many([checks.vector("point", point)], above=above, mask=mask, ignore=ignore)
-        component = self._world.find(int(found.id[0]))
+        component = self._scene.find(int(found.id[0]))
         return (
             None
             if component is None
@@ -99,7 +99,7 @@ class TerrainMethods(QueryMethods):
         self, points: ArrayLike, *, above: float = 0.0, mask: int = ALL_LAYERS, ignore: Ignore = ()
     ) -> Grounds:
         """The first surface under each of (n, 3) points."""
-        up = np.eye(3)[self._world.up]
+        up = np.eye(3)[self._scene.world.up]
         origins = checks.vectors("points", points) + up * checks.number("above", above, low=0)
         hits = self.raycast_many(origins, -up, mask=mask, ignore=ignore)
         return Grounds(hits.hit, origins @ up - hits.distance, hits.normal, hits.id)
@@ -147,7 +147,7 @@ class TerrainMethods(QueryMethods):
         ignore: Ignore = (),
     ) -> Poses:
         """`rest_on_ground` for (n, 3) positions, with one heading or n."""
-        centres, axis = checks.vectors("positions", positions).copy(), self._world.require_open().up
+        centres, axis = checks.vectors("positions", positions).copy(), self._scene.require_open().world.up
         half, degrees = (
             checks.numbers("half_size", half_size),
             checks.finite("heading", checks.numbers("heading", heading)),
@@ -156,7 +156,7 @@ class TerrainMethods(QueryMethods):
             raise checks.refuse("half_size", "2 positive numbers", half_size)
         if degrees.shape not in ((), (len(centres),)):
             raise checks.refuse("heading", f"one angle or {len(centres)}", heading)
-        up, across, ignored = np.eye(3)[axis], [0, 3 - axis], ignored_ids(self._world, ignore)
+        up, across, ignored = np.eye(3)[axis], [0, 3 - axis], ignored_ids(self._scene, ignore)
         local = np.zeros((len(_SAMPLES), 3))
         local[:, across] = _SAMPLES * half
         rotations = _orientations(up, np.broadcast_to(degrees, len(centres)), np.tile(up, (len(centres), 1)))

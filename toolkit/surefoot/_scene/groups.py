@@ -13,9 +13,10 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Shape
 from surefoot._geometry.vectors import Quat, Vec3
-from surefoot._world.bodies import Bodies, set_positions
-from surefoot._world.collider import Collider
-from surefoot._world.components import CollisionComponent
+from surefoot._scene.collider import Collider
+from surefoot._scene.handle import Handle
+from surefoot._world.bodies import Bodies
+from surefoot._world.poses import SET_POSITIONS
 
 Which: TypeAlias = int | slice | ArrayLike
 """Members of a group: an index, a slice, several indices, or a boolean for each."""
@@ -81,9 +82,9 @@ class Group(Collider):
         points = checks.vectors("positions", array[None] if array.shape == (3,) else array)
         rows = self._new_rows(len(points))
         rows["position"] = points
-        if (world := self._world) is not None:
-            rows["id"] = np.arange(world.next_id, world.next_id + len(rows))
-            world.next_id += len(rows)
+        if (scene := self._scene) is not None:
+            rows["id"] = np.arange(scene.next_id, scene.next_id + len(rows))
+            scene.next_id += len(rows)
         self._append(rows)
         return self._ids[len(self) - len(rows) :]
 
@@ -94,20 +95,20 @@ class Group(Collider):
         self._keep(staying)
 
     def _append(self, rows: NDArray[Any]) -> None:
-        if (world := self._world) is None:
+        if (scene := self._scene) is None:
             rows = np.concatenate([self._bodies.rows[self._slots], rows], dtype=rows.dtype)
             self._live_in(Bodies(rows), np.arange(len(rows), dtype=np.int32))
         else:
-            rows["shape"] = world.shapes.number_of(self._shape)
-            self._live_in(world.bodies, np.concatenate([self._slots, world.insert(self, rows)]))
+            rows["shape"] = scene.world.shapes.number_of(self._shape)
+            self._live_in(scene.world.bodies, np.concatenate([self._slots, scene.insert(self, rows)]))
 
     def _keep(self, staying: NDArray[np.bool_]) -> None:
-        if self._world is not None:
-            self._world.delete(self._slots[~staying])
+        if self._scene is not None:
+            self._scene.delete(self._slots[~staying])
         self._live_in(self._bodies, self._slots[staying])
 
     def _place(self, indices: Any, positions: Floats) -> None:
-        set_positions(self._bodies.rows, self._slots[indices], np.require(positions, requirements="W"))
+        SET_POSITIONS.call(self._bodies.rows, np.ascontiguousarray(self._slots[indices]), positions)
         self._mark_dirty()
 
     def _select(self, which: Which) -> NDArray[np.intp]:
@@ -175,14 +176,11 @@ class Member:
         return self.group._overlapping(self._slot) if self.index >= 0 else []
 
     @property
-    def _world(self) -> Any:
-        return self.group._world if self.index >= 0 else None
+    def _scene(self) -> Any:
+        return self.group._scene if self.index >= 0 else None
 
     @property
     def _slot(self) -> int:
         if (index := self.index) < 0:
             raise InputError(f"the member with id {self.id} has left its group")
         return int(self.group._slots[index])
-
-
-Handle: TypeAlias = CollisionComponent | Member

@@ -2,34 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._kernels import Table, inline, kernel, put, put_quaternion, vec
+from surefoot._queries.casts import BATCH
+from surefoot._queries.overlaps import TOUCHING
 from surefoot._queries.swapped import queries_of
-from surefoot._world.bodies import fetch
-from surefoot._world.event_buffer import (
+from surefoot._scene.contact_events import (
     CONTACT_EVENT,
-    SLOT_BITS,
-    SLOT_MASK,
     events_for,
     joined,
-    keys_of,
-    slots_in,
     write_event,
 )
-from surefoot._world.filters import is_in_broadphase, report
+from surefoot._scene.pair_cache import SLOT_BITS, SLOT_MASK, keys_of, slots_in
+from surefoot._scene.scene import Scene
+from surefoot._world.answers import is_in_broadphase
+from surefoot._world.bodies import fetch
+from surefoot._world.filters import report
 from surefoot._world.world import slots_of
 
-if TYPE_CHECKING:
-    from surefoot._world.world import World
-
-TOUCHING = 1e-10
-"""Shapes overlap when they are deeper than this, so rounding makes no overlap of two that only touch."""
-
-_BATCH = 2048
 _AHEAD = 16
 
 
@@ -39,63 +33,63 @@ class Changes(NamedTuple):
     ended: NDArray[Any]
 
 
-def find_changes(world: World) -> Changes:
+def find_changes(scene: Scene) -> Changes:
     """Changes nothing itself, so a backend's error leaves the frame to be tried again."""
-    old = world.events.pairs
-    if not world.reporters and len(old) == 0:
+    old = scene.pairs.keys
+    if not scene.reporters and len(old) == 0:
         return Changes(old, np.zeros(0, CONTACT_EVENT), np.zeros(0, CONTACT_EVENT))
-    world.flush()
-    rows = world.bodies.rows
-    moved = slots_of(world.moved)
+    scene.world.flush()
+    rows = scene.world.bodies.rows
+    moved = slots_of(scene.world.moved)
     moved = moved[rows["moved"][moved]]
     if len(moved) == 0:
         return Changes(old, np.zeros(0, CONTACT_EVENT), np.zeros(0, CONTACT_EVENT))
-    tested = _candidate_keys(world, moved)
-    parts = world.workers.map(lambda first, end: _test(world, tested[first:end]), len(tested), _BATCH, 8)
+    tested = _candidate_keys(scene, moved)
+    parts = scene.world.workers.map(lambda first, end: _test(scene, tested[first:end]), len(tested), BATCH, 8)
     found, began = np.concatenate([keys for keys, _ in parts]), joined([events for _, events in parts])
     pairs, ended = np.empty(len(old) + len(found), np.int64), np.empty(len(old), np.int64)
     kept, gone = _merge(rows, old, found, pairs, ended)
     return Changes(pairs[:kept], began, events_for(rows, slots_in(ended[:gone])))
 
 
-def commit(world: World, changes: Changes) -> None:
-    rows = world.bodies.rows
-    world.events.pairs = changes.pairs
+def commit(scene: Scene, changes: Changes) -> None:
+    rows = scene.world.bodies.rows
+    scene.pairs.keys = changes.pairs
     if len(changes.began) or len(changes.ended):
         _count_overlaps(rows, changes.began, changes.ended)
-    if world.moved:
-        rows["moved"][slots_of(world.moved)] = False
-        world.moved = {}
+    if scene.world.moved:
+        rows["moved"][slots_of(scene.world.moved)] = False
+        scene.world.moved = {}
 
 
-def _candidate_keys(world: World, moved: NDArray[np.int32]) -> NDArray[np.int64]:
+def _candidate_keys(scene: Scene, moved: NDArray[np.int32]) -> NDArray[np.int64]:
     """Every pair that reports holds a reporter, so ask about those if they are fewer than what moved."""
     asked = moved
-    if len(world.reporters) < len(moved) and len(reporters := slots_of(world.reporters)) < len(moved):
+    if len(scene.reporters) < len(moved) and len(reporters := slots_of(scene.reporters)) < len(moved):
         asked = reporters
     if len(asked) == 0:
         return np.zeros(0, np.int64)
-    found = world.host.find_pairs(asked)
+    found = scene.world.host.find_pairs(asked)
     keys = np.empty(len(found), np.int64)
-    if (count := _reporting_keys(world.bodies.rows, found, keys)) < 0:
-        raise world.host.malformed("find_pairs")
+    if (count := _reporting_keys(scene.world.bodies.rows, found, keys)) < 0:
+        raise scene.world.host.malformed("find_pairs")
     keys = keys[:count]
     keys.sort()
     return keys[: _drop_repeats(keys)]
 
 
-def _test(world: World, keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[Any]]:
-    """The keys that overlap, in order, and a event for each that did not before."""
-    rows, old = world.bodies.rows, world.events.pairs
+def _test(scene: Scene, keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[Any]]:
+    """The keys that overlap, in order, and an event for each that did not before."""
+    rows, old = scene.world.bodies.rows, scene.pairs.keys
     queries, candidates, askers = (
-        world.queries(len(keys)),
-        world.candidates(len(keys)),
+        scene.world.queries(len(keys)),
+        scene.world.candidates(len(keys)),
         np.empty(len(keys), np.int32),
     )
     count, mesh_pairs = _ask(rows, keys, queries, candidates, askers)
     found, events = np.zeros(0, np.int64), np.zeros(0, CONTACT_EVENT)
     if count:
-        hits = world.checked_hits("contacts", queries[:count], candidates[: len(keys) - mesh_pairs])
+        hits = scene.world.checked_hits("contacts", queries[:count], candidates[: len(keys) - mesh_pairs])
         found, events = np.empty(len(hits), np.int64), np.empty(len(hits), CONTACT_EVENT)
         overlapping, fresh = _take(rows, hits, askers, old, found, events)
         found, events = found[:overlapping], events[:fresh]
@@ -104,7 +98,9 @@ def _test(world: World, keys: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDA
         slots = slots[rows["mesh"][slots].all(axis=1)]
         queries = queries_of(rows, slots[:, 0])
         queries["first"] = np.arange(len(slots))
-        slots = slots[np.unique(world.host.intersect_meshes(queries, slots[:, 1].astype(np.int32))[:, 0])]
+        slots = slots[
+            np.unique(scene.world.host.intersect_meshes(queries, slots[:, 1].astype(np.int32))[:, 0])
+        ]
         found = np.concatenate([found, keys_of(slots)])
         events = joined([events, events_for(rows, slots[~np.isin(keys_of(slots), old)])])
     found.sort()

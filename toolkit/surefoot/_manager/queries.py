@@ -1,4 +1,4 @@
-"""The manager's query methods: they check arguments, and leave the work to this package's other modules."""
+"""The manager's query methods: they check arguments, and leave the work to `_queries`."""
 
 import math
 from typing import Any
@@ -12,11 +12,13 @@ from surefoot._geometry.checks import ALL_LAYERS, Floats, VectorLike
 from surefoot._geometry.shapes import SURFACES, Shape, as_shape
 from surefoot._geometry.vectors import as_rotation
 from surefoot._queries import casts, overlaps
-from surefoot._queries.filter import Filter, Ignore, filter_of
-from surefoot._queries.results import Contact, Hit, Hits
-from surefoot._world.components import CollisionComponent
-from surefoot._world.groups import Handle, Member
-from surefoot._world.world import World
+from surefoot._queries.filter import Filter
+from surefoot._scene.components import CollisionComponent
+from surefoot._scene.groups import Member
+from surefoot._scene.handle import Handle
+from surefoot._scene.ignoring import Ignore, ignored_ids
+from surefoot._scene.results import Contact, Hit, Hits, contact_from, hit_from, hits_from
+from surefoot._scene.scene import Scene
 
 
 class QueryMethods:
@@ -27,7 +29,7 @@ class QueryMethods:
     - `triggers`: whether triggers are found too.
     """
 
-    _world: World
+    _scene: Scene
 
     def raycast(
         self,
@@ -41,8 +43,8 @@ class QueryMethods:
     ) -> Hit | None:
         """The first thing along a ray. It passes out of a convex shape that it starts inside."""
         keep = self._ready(mask, ignore, triggers)
-        return casts.first_hit(
-            self._world, casts.cast_rays(self._world, *_one_ray(origin, direction, max_distance), keep, False)
+        return self._nearest(
+            casts.cast_rays(self._scene.world, *_one_ray(origin, direction, max_distance), keep, False)
         )
 
     def raycast_all(
@@ -57,8 +59,10 @@ class QueryMethods:
     ) -> list[Hit]:
         """Every convex shape that a ray enters and every surface of a mesh that it crosses, nearest first."""
         keep = self._ready(mask, ignore, triggers)
-        hits = casts.cast_rays(self._world, *_one_ray(origin, direction, max_distance), keep, True)
-        return casts.each_surface(self._world, hits, swept=False)
+        hits = casts.cast_rays(self._scene.world, *_one_ray(origin, direction, max_distance), keep, True)
+        return [
+            hit_from(self._scene, row) for row in casts.each_surface(self._scene.world, hits, swept=False)
+        ]
 
     def raycast_many(
         self,
@@ -71,7 +75,7 @@ class QueryMethods:
         triggers: bool = False,
     ) -> Hits:
         """The first hit of each of n rays. Any of the three arguments may be one value for all."""
-        world, keep = self._world, self._ready(mask, ignore, triggers)
+        scene, keep = self._scene, self._ready(mask, ignore, triggers)
         starts, headings = _matched("origins", origins, "directions", directions)
         lengths = checks.numbers("max_distance", max_distance)
         if lengths.shape not in ((), (len(starts),)) or not (lengths >= 0).all():
@@ -81,10 +85,10 @@ class QueryMethods:
         def cast(some: NDArray[np.int64]) -> NDArray[Any]:
             limits = lengths.take(some) if lengths.ndim else np.full(len(some), lengths)
             return casts.cast_rays(
-                world, starts.take(some, 0), headings.take(some, 0), limits, keep, False, some
+                scene.world, starts.take(some, 0), headings.take(some, 0), limits, keep, False, some
             )
 
-        return casts.first_of_each(world, starts, cast)
+        return hits_from(casts.first_of_each(scene.world, starts, cast))
 
     def sweep(
         self,
@@ -98,8 +102,8 @@ class QueryMethods:
         triggers: bool = False,
     ) -> Hit | None:
         """The first thing that a shape meets on its way. Surfaces that it only slides along are no hit."""
-        return casts.first_hit(
-            self._world, self._sweep(shape, start, end, rotation, self._ready(mask, ignore, triggers), False)
+        return self._nearest(
+            self._sweep(shape, start, end, rotation, self._ready(mask, ignore, triggers), False)
         )
 
     def sweep_all(
@@ -115,7 +119,7 @@ class QueryMethods:
     ) -> list[Hit]:
         """Every convex shape and every flat surface of a mesh that a shape meets on its way, nearest first."""
         hits = self._sweep(shape, start, end, rotation, self._ready(mask, ignore, triggers), True)
-        return casts.each_surface(self._world, hits, swept=True)
+        return [hit_from(self._scene, row) for row in casts.each_surface(self._scene.world, hits, swept=True)]
 
     def sweep_many(
         self,
@@ -129,20 +133,22 @@ class QueryMethods:
         triggers: bool = False,
     ) -> Hits:
         """The first hit of each of n sweeps of one shape. `starts` or `ends` may be one point for all."""
-        world, keep, turn = (
-            self._world,
+        scene, keep, turn = (
+            self._scene,
             self._ready(mask, ignore, triggers),
             as_rotation("rotation", rotation),
         )
         first, last = _matched("starts", starts, "ends", ends)
-        number = world.shapes.borrow(as_shape("shape", shape))
+        number = scene.world.shapes.borrow(as_shape("shape", shape))
 
         def cast(some: NDArray[np.int64]) -> NDArray[Any]:
             return casts.cast_shapes(
-                world, shape, number, turn, first.take(some, 0), last.take(some, 0), keep, False
+                scene.world, shape, number, turn, first.take(some, 0), last.take(some, 0), keep, False
             )
 
-        return casts.first_of_each(world, first, cast, together=not isinstance(shape, SURFACES))
+        return hits_from(
+            casts.first_of_each(scene.world, first, cast, together=not isinstance(shape, SURFACES))
+        )
 
     def overlap(
         self,
@@ -157,9 +163,9 @@ class QueryMethods:
         """What a shape overlaps, in the order of the ids. Touching is not overlapping, and meshes are hollow."""
         keep, at = self._ready(mask, ignore, triggers), np.array([checks.vector("position", position)])
         found = overlaps.overlaps(
-            self._world, as_shape("shape", shape), as_rotation("rotation", rotation), at, keep
+            self._scene.world, as_shape("shape", shape), as_rotation("rotation", rotation), at, keep
         )
-        return [self._world.handle(slot) for slot in found[:, 1].tolist()]
+        return [self._scene.handle(slot) for slot in found[:, 1].tolist()]
 
     def overlap_many(
         self,
@@ -174,9 +180,9 @@ class QueryMethods:
         """What one shape overlaps at each of (n, 3) positions, as (k, 2) rows of a position's index and an id."""
         keep, at = self._ready(mask, ignore, triggers), np.array(checks.vectors("positions", positions))
         found = overlaps.overlaps(
-            self._world, as_shape("shape", shape), as_rotation("rotation", rotation), at, keep
+            self._scene.world, as_shape("shape", shape), as_rotation("rotation", rotation), at, keep
         )
-        found[:, 1] = self._world.bodies.rows["id"][found[:, 1]]
+        found[:, 1] = self._scene.world.bodies.rows["id"][found[:, 1]]
         return found
 
     def contact(self, a: Handle, b: Handle) -> Contact:
@@ -184,7 +190,7 @@ class QueryMethods:
         first, second = self._slot_of("a", a), self._slot_of("b", b)
         if first == second:
             raise InputError("a and b must be two different components")
-        return overlaps.contact(self._world, first, second)
+        return contact_from(overlaps.contact(self._scene.world, first, second))
 
     def triangles(
         self, component: Handle, shape: Shape, position: VectorLike, *, rotation: VectorLike | None = None
@@ -195,7 +201,7 @@ class QueryMethods:
         """
         slot, at = self._mesh_slot(component), np.array([checks.vector("position", position)])
         return overlaps.triangles(
-            self._world, slot, as_shape("shape", shape), as_rotation("rotation", rotation), at
+            self._scene.world, slot, as_shape("shape", shape), as_rotation("rotation", rotation), at
         )
 
     def triangles_on_ray(
@@ -203,27 +209,36 @@ class QueryMethods:
     ) -> NDArray[np.int64]:
         """All the triangles of a mesh or heightfield `component` that a ray touches, nearest first."""
         slot, (start, heading, length) = self._mesh_slot(component), _one_ray(origin, direction, max_distance)
-        return overlaps.triangles_on_ray(self._world, slot, start[0], heading[0], length[0])
+        return overlaps.triangles_on_ray(self._scene.world, slot, start[0], heading[0], length[0])
 
     def _ready(self, mask: int, ignore: Ignore, triggers: bool) -> Filter:
-        world = self._world.require_open()
-        world.flush()
-        return filter_of(world, mask, ignore, triggers)
+        scene = self._scene.require_open()
+        scene.world.flush()
+        return Filter(
+            checks.bits("mask", mask), checks.flag("triggers", triggers), ignored_ids(scene, ignore)
+        )
+
+    def _nearest(self, hits: NDArray[Any]) -> Hit | None:
+        row = casts.nearest(self._scene.world, hits)
+        return None if row is None else hit_from(self._scene, row)
 
     def _sweep(
         self, shape: Shape, start: Any, end: Any, rotation: Any, keep: Filter, every: bool
     ) -> NDArray[Any]:
         first, last = np.array([checks.vector("start", start)]), np.array([checks.vector("end", end)])
-        turn, number = as_rotation("rotation", rotation), self._world.shapes.borrow(as_shape("shape", shape))
-        return casts.cast_shapes(self._world, shape, number, turn, first, last, keep, every)
+        turn, number = (
+            as_rotation("rotation", rotation),
+            self._scene.world.shapes.borrow(as_shape("shape", shape)),
+        )
+        return casts.cast_shapes(self._scene.world, shape, number, turn, first, last, keep, every)
 
     def _slot_of(self, name: str, handle: Handle) -> int:
-        world = self._world.require_open()
+        scene = self._scene.require_open()
         if not isinstance(handle, (CollisionComponent, Member)):
             raise checks.refuse(name, "a component or a member of a group", handle)
-        if handle._world is not world:
+        if handle._scene is not scene:
             raise InputError(f"{name} is not in this manager: {handle!r}")
-        world.flush()
+        scene.world.flush()
         return handle._slot
 
     def _mesh_slot(self, component: Handle) -> int:

@@ -1,0 +1,1 @@
+"""`CollisionManager`, which joins the layers below into one object."""

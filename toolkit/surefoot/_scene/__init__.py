@@ -1,0 +1,1 @@
+"""What users hold: components, groups, delegates, events, kinematic moves and the results of queries."""

@@ -1,0 +1,35 @@
+"""Turn the `ignore=` of a query or a move into ids."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._errors import InputError
+from surefoot._geometry import checks
+from surefoot._scene.handle import Handle
+from surefoot._scene.scene import Owner, Scene
+
+Ignore: TypeAlias = Handle | Owner | int | Iterable[Handle | Owner | int] | None
+
+_NOBODY = np.zeros(0, np.int64)
+
+
+def ignored_ids(scene: Scene, ignore: Any) -> NDArray[np.int64]:
+    """Sorted ids. Something that was removed is simply not there to be hit."""
+    if ignore is None or (type(ignore) is tuple and not ignore):
+        return _NOBODY
+    if isinstance(ignore, np.ndarray) and ignore.dtype.kind in "iu":
+        return np.sort(ignore.astype(np.int64), axis=None)
+    ids: list[int] = []
+    for item in ignore if isinstance(ignore, Iterable) else [ignore]:
+        if isinstance(item, (int, np.integer)) and abs(int(item)) < 2**63:
+            ids.append(int(item))
+        elif not hasattr(item, "_scene"):
+            raise checks.refuse("ignore", "components, groups or ids", item)
+        elif item._scene is scene:
+            ids += item.ids.tolist() if hasattr(item, "ids") else [item.id]
+        elif item._scene is not None:
+            raise InputError(f"ignore holds {item!r}, which belongs to another manager")
+    return np.array(sorted(ids), np.int64)

@@ -1,0 +1,150 @@
+"""`Scene`: the registry of what users have added to a manager."""
+
+from __future__ import annotations
+
+import weakref
+from typing import Any, ClassVar, NamedTuple, Protocol, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._errors import InputError
+from surefoot._geometry.shapes import Shape
+from surefoot._geometry.vectors import Vec3
+from surefoot._scene.event_buffer import EventBuffer
+from surefoot._scene.handle import Handle
+from surefoot._scene.pair_cache import PairCache
+from surefoot._world.bodies import Bodies
+from surefoot._world.world import World
+
+
+class Owner(Protocol):
+    """What the registry needs of a component or a group. Its key is the first id that it was given."""
+
+    _single: ClassVar[bool]
+    _is_character: ClassVar[bool]
+    _scene: Scene | None
+    _key: int
+    _shape: Shape
+    _bodies: Bodies
+    _slots: NDArray[np.int32]
+    _switches: dict[str, Any]
+    _delegates: dict[str, Any]
+
+    def _live_in(self, bodies: Bodies, slots: NDArray[np.int32]) -> None: ...
+
+    def _handle(self, number: int) -> Handle: ...
+
+    def _index(self, number: int) -> int: ...
+
+
+class Rider(Protocol):
+    """A character or a crowd, as a kinematic move sees it."""
+
+    def _follow_movers(self, ids: NDArray[np.int64]) -> None:
+        """Let the members with these ids be carried and pushed now, with no motion of their own."""
+
+
+class TimedMove(NamedTuple):
+    start: Vec3
+    end: Vec3
+    duration: float
+    elapsed: float
+    sweep: bool
+    ignored: NDArray[np.int64]
+
+
+class Scene:
+    """Knows which object owns each body of a `World`, and what the next `update` has to do."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.closed = False
+        self.identity = object()
+        self.next_id = 1
+        self.owners: dict[int, Owner] = {}
+        self.groups: dict[int, Owner] = {}
+        self.riders: dict[int, Rider] = {}
+        self.former: weakref.WeakValueDictionary[int, Owner] = weakref.WeakValueDictionary()
+        self.reporters: dict[Owner, None] = {}
+        """Those that ask for overlap events."""
+        self.timed: dict[int, TimedMove] = {}
+        """By the key of the component that moves."""
+        self.pairs, self.events = PairCache(), EventBuffer()
+        self.services: dict[type, Any] = {}
+        """What higher layers keep for each manager, by its type."""
+
+    def require_open(self) -> Scene:
+        if self.closed:
+            raise InputError("the manager is closed")
+        return self
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            for owner in self.owners.values():
+                owner._scene = None
+            for table in (self.owners, self.groups, self.riders, self.reporters, self.timed, self.services):
+                table.clear()
+            self.events.undelivered.clear()
+            self.world.close()
+
+    def attach(self, owner: Owner, key: int | None = None, ids: NDArray[np.int64] | None = None) -> None:
+        """Move an owner's rows into the world's table, under new ids unless a snapshot gives the old ones."""
+        rows = owner._bodies.read(owner._slots)
+        rows["shape"] = self.world.shapes.acquire(owner._shape)
+        if key is None:
+            key, self.next_id = self.next_id, self.next_id + max(len(rows), 1)
+        rows["id"] = np.arange(key, key + len(rows)) if ids is None else ids
+        owner._key, owner._scene = key, self
+        owner._live_in(self.world.bodies, self.insert(owner, rows))
+        self.owners[key] = owner
+        if not owner._single:
+            self.groups[key] = owner
+        if owner._is_character:
+            self.riders[key] = cast(Rider, owner)
+        self.track_reporting(owner)
+
+    def insert(self, owner: Owner, rows: NDArray[Any]) -> NDArray[np.int32]:
+        """Put more rows of an owner into the table, and return their slots."""
+        rows["owner"], rows["dirty"] = owner._key, True
+        self.world.dirty[owner] = None
+        return self.world.bodies.add(rows)
+
+    def detach(self, owner: Owner) -> None:
+        """Give an owner its rows back, so that it stays readable and can be added again."""
+        rows = self.delete(owner._slots)
+        owner._live_in(Bodies(rows), np.arange(len(rows), dtype=np.int32))
+        owner._scene = None
+        self.former[owner._key] = self.owners.pop(owner._key)
+        for by_key in (self.groups, self.riders, self.timed):
+            by_key.pop(owner._key, None)
+        for by_owner in (self.world.dirty, self.world.moved, self.reporters):
+            by_owner.pop(owner, None)
+        self.events.remember(owner._key, owner)
+        self.world.shapes.release(owner._shape)
+
+    def delete(self, slots: NDArray[np.int32]) -> NDArray[Any]:
+        """Free slots and end their overlaps. Returns their rows, as they would be in no manager."""
+        if ended := self.pairs.remove(self.world.bodies.rows, slots):
+            self.events.ends.extend(ended)
+        return self.world.delete(slots)
+
+    def track_reporting(self, owner: Owner) -> None:
+        if owner._switches["trigger"] or owner._switches["overlap_events"] > 0:
+            self.reporters[owner] = None
+        else:
+            self.reporters.pop(owner, None)
+
+    def handle(self, slot: int) -> Handle:
+        rows = self.world.bodies.rows
+        return self.owners[rows["owner"].item(slot)]._handle(rows["id"].item(slot))
+
+    def find(self, number: int) -> Handle | None:
+        """The component or member with an id."""
+        owner = self.owners.get(number)
+        if owner is not None and owner._single:
+            return owner._handle(number)
+        return next(
+            (group._handle(number) for group in self.groups.values() if group._index(number) >= 0), None
+        )

@@ -14,7 +14,7 @@ announce_compiling()
 
 backend = Backend(
     name="native",
-    api_version=1,
+    api_version=2,
     broadphase=TreeBroadphase,
     narrowphase=ExactNarrowphase,
     capabilities=tuple(Capability),

@@ -3,6 +3,7 @@
 from surefoot._character.controller import CharacterController, DiscreteCharacterController
 from surefoot._character.crowd import Crowd
 from surefoot._character.saved import CharacterState
+from surefoot._character.tracing import Trace, TraceRow
 from surefoot._debug.export import export_scene
 from surefoot._debug.plotting import plot
 from surefoot._errors import BackendError, ConfigError, InputError, LevelError, SurefootError
@@ -28,6 +29,7 @@ from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._levels import LevelLimits, load_heightfield, load_mesh, load_parts
 from surefoot._manager.manager import CollisionManager
 from surefoot._manager.terrain import Ground, Grounds, Pose, Poses
+from surefoot._manager.warm_up import warm_up
 from surefoot._plugins.profiler import Profiler
 from surefoot._scene.components import BoxCollisionComponent, CollisionComponent, SphereCollisionComponent
 from surefoot._scene.delegates import Delegate
@@ -75,6 +77,8 @@ __all__ = [
     "Sphere",
     "SphereCollisionComponent",
     "SurefootError",
+    "Trace",
+    "TraceRow",
     "Vec3",
     "bounding_box",
     "bounding_cylinder",
@@ -85,4 +89,5 @@ __all__ = [
     "load_parts",
     "oriented_bounding_box",
     "plot",
+    "warm_up",
 ]

@@ -21,8 +21,20 @@ from surefoot_native.tree.nodes import (
 )
 from surefoot_native.tree.search import MAX_DEPTH
 
-TREE = np.dtype([("used", "i8"), ("free", "i8"), ("bodies", "i8"), ("root_splits", "i8")], align=True)
-"""The counts of a tree. `free` starts a list of spare nodes, linked through `parent`, and 0 ends it."""
+TREE = np.dtype(
+    [
+        ("used", "i8"),  # nodes
+        ("free", "i8"),  # the first of a list of spare nodes, linked through `parent`; 0 ends it
+        ("bodies", "i8"),
+        ("root_splits", "i8"),
+        ("nodes", "i8"),  # an address
+        ("node_capacity", "i8"),
+        ("places", "i8"),  # an address
+        ("place_capacity", "i8"),
+    ],
+    align=True,
+)
+"""The counts of a tree and where its arrays are. The function pointers get it as their `user_data`."""
 
 _OVERFULL = LANES + 1
 
@@ -32,10 +44,9 @@ def given_box(boxes: Table, k: int) -> tuple[Vector, Vector]:
     return (boxes[k, 0, 0], boxes[k, 0, 1], boxes[k, 0, 2]), (boxes[k, 1, 0], boxes[k, 1, 1], boxes[k, 1, 2])
 
 
-@kernel
-def set_each(trees: Table, nodes: Table, places: Table, ids: Table, boxes: Table) -> int:
+@inline
+def set_each(tree: Record, nodes: Table, places: Table, ids: Table, boxes: Table) -> int:
     """Add or move bodies until `places` or `nodes` has no more room, and return how many were done."""
-    tree = trees[0]
     for k in range(len(ids)):
         body = ids[k]
         if body >= len(places) or tree.used + MAX_DEPTH > len(nodes) or tree.root_splits > MAX_DEPTH // 4:

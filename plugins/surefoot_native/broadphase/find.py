@@ -20,7 +20,7 @@ def _add_row(found: Table, count: int, first: int, second: int) -> int:
     return count + 1
 
 
-@kernel
+@inline
 def in_boxes(nodes: Table, boxes: Table, found: Table) -> int:
     stack, count = on_stack(STACK, WAITING), 0
     for query in range(len(boxes)):

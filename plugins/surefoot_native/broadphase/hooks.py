@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import Direct, grown
-from surefoot.backend import hookimpl
+from surefoot._kernels import Direct, address_of, grown
+from surefoot.backend import FunctionPointer, hookimpl
 from surefoot_native.answers import Answers
-from surefoot_native.broadphase import bulk, edit, find, pairs
+from surefoot_native.broadphase import bulk, edit, find, pairs, pointers
 from surefoot_native.tree.build import ITEM, build
 from surefoot_native.tree.nodes import new_nodes
 from surefoot_native.tree.search import MAX_DEPTH
@@ -18,11 +18,11 @@ _FEW = 32
 _SHARE = 8
 """A batch of more than `_FEW` bodies and more than this part of all is cheaper to treat in bulk."""
 
-_SLACK = math.log(1.7)
+_MOST_LOOSENING = math.log(1.7)
 """Rebuild when refitting has let the typical node's area grow by this factor."""
 
-_SET_EACH = Direct(edit.set_each)
-_IN_BOXES = Direct(find.in_boxes)
+_SET_BOXES = Direct(pointers.call_set_boxes)
+_IN_BOXES = Direct(pointers.call_find_in_boxes)
 _ALONG = Direct(find.along)
 _PAIRS_OF_A_FEW, _PAIRS_OF_MOST = Direct(pairs.of_a_few), Direct(pairs.of_most)
 
@@ -30,7 +30,9 @@ _PAIRS_OF_A_FEW, _PAIRS_OF_MOST = Direct(pairs.of_a_few), Direct(pairs.of_most)
 class TreeBroadphase:
     def __init__(self) -> None:
         self._tree = np.zeros(1, edit.TREE)
-        self._places = np.zeros(64, np.int32)
+        self._address = address_of(self._tree)
+        self._places = np.zeros(0, np.int32)
+        self._grow_places(64)
         self._asked = np.zeros(64, np.bool_)
         self._in_boxes, self._along, self._pairs = (Answers(np.int32, (2,)) for _ in range(3))
         self._plant(np.zeros(0, ITEM))
@@ -40,7 +42,7 @@ class TreeBroadphase:
         if len(ids) > _FEW and len(ids) * _SHARE > self._tree["bodies"][0]:
             self._set_many(ids, boxes)
             return
-        while (done := _SET_EACH.call(self._tree, self._nodes, self._places, ids, boxes)) < len(ids):
+        while (done := _SET_BOXES.call(pointers.set_boxes.address, self._address, ids, boxes)) < len(ids):
             ids, boxes = ids[done:], boxes[done:]
             self._make_room(ids)
 
@@ -54,7 +56,7 @@ class TreeBroadphase:
 
     @hookimpl
     def find_in_boxes(self, boxes: NDArray[np.float64]) -> NDArray[np.int32]:
-        return self._in_boxes.of(_IN_BOXES, self._nodes, boxes)
+        return self._in_boxes.of(_IN_BOXES, pointers.find_in_boxes.address, self._address, boxes)
 
     @hookimpl
     def find_along(self, boxes: NDArray[np.float64], motions: NDArray[np.float64]) -> NDArray[np.int32]:
@@ -63,22 +65,31 @@ class TreeBroadphase:
     @hookimpl
     def find_pairs(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         self._asked = grown(self._asked, len(self._places))
-        used, _, bodies, _ = self._tree.item()
+        used, _, bodies, *_ = self._tree.item()
         kernel = _PAIRS_OF_MOST if len(ids) > _FEW and len(ids) * 4 > bodies else _PAIRS_OF_A_FEW
         return self._pairs.of(kernel, self._nodes[:used], self._places, self._asked, ids)
 
+    @hookimpl
+    def function_pointers(self) -> dict[str, FunctionPointer]:
+        callbacks = pointers.set_boxes, pointers.find_in_boxes
+        return {each.__name__: FunctionPointer(each.address, self._address) for each in callbacks}
+
+    def _grow_places(self, count: int) -> None:
+        places = grown(self._places, count)
+        self._tree[["places", "place_capacity"]], self._places = (address_of(places), len(places)), places
+
     def _make_room(self, ids: NDArray[np.int32]) -> None:
-        self._places = grown(self._places, int(ids.max()) + 1)
+        self._grow_places(int(ids.max()) + 1)
         if self._tree["root_splits"][0] > MAX_DEPTH // 4:
             self._rebuild(np.zeros(0, ITEM))
         elif self._tree["used"][0] + MAX_DEPTH > len(self._nodes):
             self._keep_nodes(self._nodes, int(self._tree["used"][0]))
 
     def _set_many(self, ids: NDArray[np.int32], boxes: NDArray[np.float64]) -> None:
-        self._places = grown(self._places, int(ids.max()) + 1)
+        self._grow_places(int(ids.max()) + 1)
         items = np.empty(len(ids), ITEM)
         added = bulk.move_leaves(self._nodes, self._places, ids, boxes, items)
-        if added or bulk.refit(self._nodes, self._order) > self._looseness + _SLACK:
+        if added or bulk.refit(self._nodes, self._order) > self._looseness + _MOST_LOOSENING:
             self._rebuild(items[:added])
 
     def _rebuild(self, added: NDArray[Any]) -> None:
@@ -89,13 +100,14 @@ class TreeBroadphase:
     def _plant(self, items: NDArray[Any]) -> None:
         nodes, used = build(items, leaf_size=1)
         self._keep_nodes(nodes, used)
-        self._tree[0] = used, 0, len(items), 0
+        self._tree[["used", "free", "bodies", "root_splits"]] = used, 0, len(items), 0
         self._looseness = -math.inf
         if len(items):
             bulk.name_leaves(self._nodes, used, items, self._places)
             self._looseness = bulk.refit(self._nodes, self._order)
 
     def _keep_nodes(self, nodes: NDArray[Any], used: int) -> None:
-        self._nodes = new_nodes(2 * (used + MAX_DEPTH))
-        self._nodes[:used].view(np.uint8)[:] = nodes[:used].view(np.uint8)
+        kept = new_nodes(2 * (used + MAX_DEPTH))
+        kept[:used].view(np.uint8)[:] = nodes[:used].view(np.uint8)
+        self._tree[["nodes", "node_capacity"]], self._nodes = (address_of(kept), len(kept)), kept
         self._order = np.empty(len(self._nodes), np.int32)

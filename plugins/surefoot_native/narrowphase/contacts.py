@@ -8,7 +8,6 @@ from surefoot._kernels import (
     Table,
     add,
     inline,
-    kernel,
     on_stack,
     prefetch,
     put,
@@ -35,7 +34,7 @@ from surefoot_native.narrowphase.store import (
 from surefoot_native.tree.search import STACK, WAITING, next_in_region, region_of, start
 
 
-@kernel
+@inline
 def find_contacts(shapes: Table, bodies: Table, queries: Table, candidates: Table, hits: Table) -> int:
     count = 0
     for index in range(len(queries)):

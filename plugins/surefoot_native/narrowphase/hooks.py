@@ -6,27 +6,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import Direct, grown
-from surefoot.backend import HIT, ShapeData, hookimpl
+from surefoot._kernels import Direct, address_of, grown
+from surefoot.backend import HIT, FunctionPointer, ShapeData, hookimpl
 from surefoot_native.answers import Answers
-from surefoot_native.narrowphase.contacts import find_contacts
+from surefoot_native.narrowphase import pointers
 from surefoot_native.narrowphase.mesh_pairs import find_triangle_pairs
-from surefoot_native.narrowphase.rays import find_ray_hits
 from surefoot_native.narrowphase.shapes import describe
-from surefoot_native.narrowphase.store import POSED_BODY, SHAPE, place_bodies
-from surefoot_native.narrowphase.sweeps import find_impacts
+from surefoot_native.narrowphase.store import POSED_BODY, SHAPE
 
-_PLACE = Direct(place_bodies)
-_CONTACTS = Direct(find_contacts)
-_IMPACTS = Direct(find_impacts)
-_RAY_HITS = Direct(find_ray_hits)
+_SET_BODIES = Direct(pointers.call_set_bodies)
+_QUERY_SHAPES, _QUERY_RAYS = Direct(pointers.call_query), Direct(pointers.call_query)
 _TRIANGLE_PAIRS = Direct(find_triangle_pairs)
 
 
 class ExactNarrowphase:
     def __init__(self) -> None:
-        self._shapes = np.zeros(16, SHAPE)
-        self._bodies = np.zeros(64, POSED_BODY)
+        self._tables = np.zeros(1, pointers.TABLES)
+        self._address = address_of(self._tables)
+        self._shapes, self._bodies = np.zeros(0, SHAPE), np.zeros(0, POSED_BODY)
+        self._grow(16, 64)
         self._kept_alive: dict[int, tuple[NDArray[Any], ...]] = {}
         self._contacts, self._impacts, self._ray_hits = (Answers(HIT) for _ in range(3))
         self._triangle_pairs = Answers(np.int32, (4,))
@@ -34,7 +32,8 @@ class ExactNarrowphase:
     @hookimpl
     def add_shapes(self, ids: NDArray[np.int32], shapes: Sequence[ShapeData]) -> None:
         for number, data in zip(ids.tolist(), shapes, strict=True):
-            self._shapes = grown(self._shapes, number + 1)
+            if number >= len(self._shapes):
+                self._grow(number + 1, 0)
             self._shapes[number : number + 1], self._kept_alive[number] = describe(data)
 
     @hookimpl
@@ -45,8 +44,8 @@ class ExactNarrowphase:
 
     @hookimpl
     def set_bodies(self, bodies: NDArray[np.void]) -> None:
-        while (needed := _PLACE.call(self._shapes, self._bodies, bodies)) > len(self._bodies):
-            self._bodies = grown(self._bodies, needed)
+        while _SET_BODIES.call(pointers.set_bodies.address, self._address, bodies) < len(bodies):
+            self._grow(0, int(bodies["id"].max()) + 1)
 
     @hookimpl
     def remove_bodies(self, ids: NDArray[np.int32]) -> None:
@@ -54,16 +53,26 @@ class ExactNarrowphase:
 
     @hookimpl
     def contacts(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        return self._contacts.of(_CONTACTS, self._shapes, self._bodies, queries, candidates)
+        return self._contacts.of(_QUERY_SHAPES, pointers.contacts.address, self._address, queries, candidates)
 
     @hookimpl
     def sweep(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        return self._impacts.of(_IMPACTS, self._shapes, self._bodies, queries, candidates)
+        return self._impacts.of(_QUERY_SHAPES, pointers.sweep.address, self._address, queries, candidates)
 
     @hookimpl
     def raycast(self, rays: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.void]:
-        return self._ray_hits.of(_RAY_HITS, self._shapes, self._bodies, rays, candidates)
+        return self._ray_hits.of(_QUERY_RAYS, pointers.raycast.address, self._address, rays, candidates)
 
     @hookimpl
     def intersect_meshes(self, queries: NDArray[np.void], candidates: NDArray[np.int32]) -> NDArray[np.int32]:
         return self._triangle_pairs.of(_TRIANGLE_PAIRS, self._shapes, self._bodies, queries, candidates)
+
+    @hookimpl
+    def function_pointers(self) -> dict[str, FunctionPointer]:
+        callbacks = pointers.set_bodies, pointers.contacts, pointers.sweep, pointers.raycast
+        return {each.__name__: FunctionPointer(each.address, self._address) for each in callbacks}
+
+    def _grow(self, shape_count: int, body_count: int) -> None:
+        shapes, bodies = grown(self._shapes, shape_count), grown(self._bodies, body_count)
+        described = address_of(shapes), len(shapes), address_of(bodies), len(bodies)
+        self._tables[0], self._shapes, self._bodies = described, shapes, bodies

@@ -9,7 +9,6 @@ from surefoot._kernels import (
     advance,
     dot,
     inline,
-    kernel,
     on_stack,
     scale,
     to_local,
@@ -28,7 +27,7 @@ _PROGRESS = np.dtype([("ray", "i8"), ("body", "i8"), ("count", "i8"), ("best", "
 """The ray and the body in hand, the rows written so far, and that ray's nearest hit."""
 
 
-@kernel
+@inline
 def find_ray_hits(shapes: Table, bodies: Table, rays: Table, candidates: Table, hits: Table) -> int:
     packet, progress = on_stack(PACKET_SIZE, PACKET_RAY), on_stack(1, _PROGRESS)[0]
     progress.count = 0

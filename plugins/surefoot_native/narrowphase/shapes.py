@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._kernels import address_of
-from surefoot.backend import Kind, ShapeData
+from surefoot.backend import BackendError, Kind, ShapeData
 from surefoot_native.geometry.convex import BOX, CYLINDER, HULL, HULL_DATA, PLANE, ROUND
 from surefoot_native.narrowphase.meshes import build_mesh
 from surefoot_native.narrowphase.store import MESH, SHAPE
@@ -28,10 +28,12 @@ def describe(data: ShapeData) -> tuple[NDArray[Any], tuple[NDArray[Any], ...]]:
     elif data.kind == Kind.CYLINDER:
         shape["kind"], shape["half"] = CYLINDER, data.radius
         shape["half"][0, data.up] = data.half_height
-    else:
+    elif data.kind in (Kind.SPHERE, Kind.CAPSULE):
         shape["kind"], shape["radius"] = ROUND, data.radius
         shape["is_ball"] = data.half_height == 0
         shape["half"][0, data.up] = data.half_height
+    else:
+        raise BackendError(f"the shape kind {data.kind!r} is unknown")
     shape["extent"] = shape["half"] + shape["radius"]
     return shape, ()
 

@@ -14,7 +14,6 @@ from surefoot._kernels import (
     add,
     axes_of,
     inline,
-    kernel,
     put,
     put_axes,
     scale,
@@ -64,21 +63,20 @@ POSED_BODY = np.dtype(
 """A body. `centre` and `extent` are its bounding box in the world."""
 
 
-@kernel
+@inline
 def place_bodies(shapes: Table, posed: Table, bodies: Table) -> int:
-    """Store the bodies that fit, and return how many rows `posed` needs."""
-    needed = 0
+    """Store bodies until one does not fit into `posed`, and return how many were done."""
     for k in range(len(bodies)):
         body = bodies[k]
-        needed = max(needed, body.id + 1)
-        if body.id < len(posed):
-            target, shape, axes = posed[body.id], shapes[body.shape], axes_of(body.rotation)
-            target.shape = body.shape
-            put(target.position, vec(body.position))
-            put(target.centre, add(vec(body.position), to_world(axes, vec(shape.centre))))
-            put(target.extent, turned_extent(axes, vec(shape.extent)))
-            put_axes(target.axes, axes)
-    return needed
+        if body.id >= len(posed):
+            return k
+        target, shape, axes = posed[body.id], shapes[body.shape], axes_of(body.rotation)
+        target.shape = body.shape
+        put(target.position, vec(body.position))
+        put(target.centre, add(vec(body.position), to_world(axes, vec(shape.centre))))
+        put(target.extent, turned_extent(axes, vec(shape.extent)))
+        put_axes(target.axes, axes)
+    return len(bodies)
 
 
 @subkernel

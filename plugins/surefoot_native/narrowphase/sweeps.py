@@ -12,7 +12,6 @@ from surefoot._kernels import (
     cross,
     dot,
     inline,
-    kernel,
     length,
     normalize,
     on_stack,
@@ -46,7 +45,7 @@ _PROGRESS = np.dtype([("query", "i8"), ("count", "i8"), ("best", "f8"), ("limit"
 """The rows written so far, and the present query's nearest hit and how far it still has to look."""
 
 
-@kernel
+@inline
 def find_impacts(shapes: Table, bodies: Table, queries: Table, candidates: Table, hits: Table) -> int:
     progress = on_stack(1, _PROGRESS)[0]
     progress.count = 0

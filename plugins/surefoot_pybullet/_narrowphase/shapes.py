@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from surefoot.backend import Kind, ShapeData
+from surefoot.backend import BackendError, Kind, ShapeData
 from surefoot_pybullet._client import bullet
 from surefoot_pybullet._narrowphase.parts import MARGIN, Part, patches_of
 from surefoot_pybullet._narrowphase.vectors import NO_TURN, Vector, dot
@@ -22,6 +22,7 @@ _BOX_FACES = np.concatenate([_QUADS[:, [0, 1, 2]], _QUADS[:, [0, 2, 3]]])
 _CYLINDER_MARGIN = 5e-5
 """Round a cylinder Bullet finds points to a micron, so a normal needs a longer base. The rim loses a little."""
 
+_KINDS = (Kind.SPHERE, Kind.CAPSULE, Kind.BOX, Kind.CYLINDER, Kind.HULL, Kind.MESH)
 _HULL_GRID = 1e-4
 """Bullet moves a hull's points to a grid of this fraction of its extent."""
 
@@ -88,6 +89,8 @@ Shape = Convex | Surface
 
 
 def shape_of(data: ShapeData) -> Shape:
+    if data.kind not in _KINDS:
+        raise BackendError(f"the shape kind {data.kind!r} is unknown")
     return Surface(patches_of(data.vertices, data.faces)) if data.kind == Kind.MESH else Convex(data)
 
 

@@ -8,12 +8,15 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._character.records import SETTINGS, STATE
-from surefoot._character.rounds.runner import Nearby, Runner
-from surefoot._character.rounds.turns import swept_round
+from surefoot._character.drivers.choice import Driver, drivers_of
+from surefoot._character.drivers.runs import run_swept
+from surefoot._character.drivers.state import STATE
+from surefoot._character.rules import tolerances as tol
+from surefoot._character.rules.records import SETTINGS
 from surefoot._geometry import checks
+from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
-from surefoot._kernels import Direct, address_of
+from surefoot._kernels import Callback
 from surefoot._scene.collider import Collider
 from surefoot._scene.scene import Scene
 
@@ -22,29 +25,29 @@ MAX_DT = 1e3
 MAX_TRAVEL = 1e8
 """In one move, in metres."""
 
-_STEEPEST_GRADE = 3.0
-"""Allowances for slopes stop growing here, or a limit near 90° would make them endless."""
+_STORED_NAMES = {"cos_max_slope": "least_up", "tan_max_slope": "grade"}
+_STORED_SETTINGS = tuple(_STORED_NAMES.get(name, name) for name in SETTINGS.names or ())
+"""What snapshots call the fields of `SETTINGS`."""
 
 
 class Character(Collider):
     _is_character = True
     _collides_with_own = False
-    _rules: ClassVar[Direct] = Direct(swept_round)
+    _rules: ClassVar[Callback] = run_swept
 
     def _set_up(
         self, step_height: float, max_slope: float, snap_distance: float, skin: float, gravity: float
     ) -> None:
         self._states: NDArray[Any] = np.zeros(len(self._slots), STATE)
         self._settings = np.zeros(1, SETTINGS)
-        self._settings_address = address_of(self._settings)
-        self._hits, self._nearby = b"", Nearby()
+        self._hits = b""
+        self._driver: Driver | None = None
         self._up = 1
         self.step_height, self.max_slope, self.snap_distance = step_height, max_slope, snap_distance
         self.skin, self.gravity = skin, gravity
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._settings_address = address_of(self._settings)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_driver": None}
 
     @property
     def step_height(self) -> float:
@@ -63,10 +66,9 @@ class Character(Collider):
     @max_slope.setter
     def max_slope(self, degrees: float) -> None:
         self._max_slope = checks.number("max_slope", degrees, 0, 90)
-        angle = math.radians(min(self._max_slope, 89.9))
-        # A slope of exactly the limit is walkable, whatever rounding did to its normal.
-        self._settings["least_up"] = math.cos(angle) - 1e-7
-        self._settings["grade"] = min(math.tan(angle), _STEEPEST_GRADE)
+        angle = math.radians(min(self._max_slope, tol.STEEPEST_LIMIT))
+        self._settings["cos_max_slope"] = math.cos(angle) - tol.SLOPE_ROUNDING
+        self._settings["tan_max_slope"] = min(math.tan(angle), tol.STEEPEST_ALLOWANCE)
 
     @property
     def snap_distance(self) -> float:
@@ -101,27 +103,23 @@ class Character(Collider):
         return shape
 
     def _joining(self, scene: Scene) -> None:
-        if Runner not in scene.services:
-            scene.services[Runner] = Runner(scene.world)
-        self._up = scene.world.up
-        self._states["grounded"] = self._states["in_the_open"] = self._states["ground_id"] = self._states[
-            "passing"
-        ] = 0
+        self._up, self._driver = scene.world.up, None
+        for name in ("grounded", "in_the_open", "ground_id", "passing"):
+            self._states[name] = 0
 
     def _reshape(self, shape: Shape) -> None:
         super()._reshape(shape)
         self._states["in_the_open"] = False
 
     def _saved_settings(self) -> dict[str, Any]:
-        names = SETTINGS.names or ()
         return dict(
-            zip(names, self._settings.item(), strict=True),
+            zip(_STORED_SETTINGS, self._settings.item(), strict=True),
             max_slope=self._max_slope,
             own=self._collides_with_own,
         )
 
     def _restore_settings(self, saved: dict[str, Any]) -> None:
-        self._settings[0] = tuple(saved[name] for name in SETTINGS.names or ())
+        self._settings[0] = tuple(saved[name] for name in _STORED_SETTINGS)
         self._max_slope, self._collides_with_own = saved["max_slope"], saved["own"]
 
     def _half_height(self, shape: Any) -> float:
@@ -133,12 +131,14 @@ class Character(Collider):
         self._states[indices] = 0
         self._bodies.rows["ground"][self._slots[indices]] = 0
 
-    def _record(self, scene: Scene, bumps: bytes, crossings: bytes) -> None:
-        if bumps:
-            scene.events.hits.extend(bumps)
+    def _move(self, members: NDArray[np.int64], velocities: Floats, dt: float, is_passive: bool) -> bytes:
+        """Move some members, buffer their events, and return those of their hits."""
+        scene = self._scene or self._managed()
+        if self._driver is None:
+            self._driver = drivers_of(scene).chosen
+        hits, crossings = self._driver.move(self, members, velocities, dt, is_passive)
+        if hits:
+            scene.events.hits.extend(hits)
         if crossings:
             scene.events.crossings.extend(crossings)
-
-    def _follow_movers(self, ids: NDArray[np.int64]) -> None:
-        """Let the members with these ids be carried and pushed now, with no motion of their own."""
-        raise NotImplementedError
+        return hits

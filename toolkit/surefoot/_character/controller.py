@@ -9,16 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
+from surefoot._character.drivers.runs import run_discrete
 from surefoot._character.room import has_room
-from surefoot._character.rounds.runner import Runner
-from surefoot._character.rounds.turns import discrete_round
 from surefoot._character.saved import CharacterState
+from surefoot._character.tracing import Trace, trace_move
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, VectorLike
 from surefoot._geometry.shapes import Box, Shape, as_shape
 from surefoot._geometry.vectors import Quat, Vec3
-from surefoot._kernels import Direct
 from surefoot._scene.components import CollisionComponent
 from surefoot._scene.contact_events import (
     CONTACT_EVENT,
@@ -76,16 +75,14 @@ class CharacterController(Character, CollisionComponent):
         On walkable ground the horizontal speed is the one asked for. The vertical part is added to
         `vertical_speed` for this move, and an upward one turns snapping off.
         """
-        scene = self._scene or self._managed()
-        x, y, z = checks.vector("velocity", velocity)
-        if not (type(dt) is float and 0.0 <= dt <= MAX_DT):
-            dt = checks.number("dt", dt, 0, MAX_DT)
-        if (abs(x) + abs(y) + abs(z)) * dt > MAX_TRAVEL:
-            raise InputError(
-                f"velocity times dt must be under {MAX_TRAVEL:g} m, not {velocity!r} times {dt!r}"
-            )
-        _write_vector(self._asked, 0, x, y, z)
-        self._hits = self._run(scene, dt, False)
+        self._hits = self._move(_ONLY_MEMBER, self._asked, self._ask_for(velocity, dt), False)
+
+    def trace(self, velocity: VectorLike, dt: float) -> Trace:
+        """What `move` would do, stage by stage, with each query and its answer. It changes nothing.
+
+        Print the result for a table, or draw it with `surefoot.plot`.
+        """
+        return trace_move(self._managed(), self, self._asked, self._ask_for(velocity, dt))
 
     def jump(self, speed: float) -> None:
         """Set `vertical_speed`, grounded or not. Check `grounded` first unless you want double jumps."""
@@ -176,20 +173,20 @@ class CharacterController(Character, CollisionComponent):
                 )
         return hits
 
-    def _run(self, scene: Scene, dt: float, settling: bool) -> bytes:
-        if len(scene.world.dirty) > (self in scene.world.dirty):
-            scene.world.flush(self)
-        bumps, crossings = scene.services[Runner].run(
-            scene.world, self, _ONLY_MEMBER, self._asked, dt, settling
-        )
-        scene.world.dirty[self] = None
-        if bumps or crossings:
-            self._record(scene, bumps, crossings)
-        return bumps
+    def _ask_for(self, velocity: VectorLike, dt: float) -> float:
+        """Check the arguments of a move. The velocity goes into `_asked`, and `dt` is returned."""
+        x, y, z = checks.vector("velocity", velocity)
+        if not (type(dt) is float and 0.0 <= dt <= MAX_DT):
+            dt = checks.number("dt", dt, 0, MAX_DT)
+        if (abs(x) + abs(y) + abs(z)) * dt > MAX_TRAVEL:
+            raise InputError(
+                f"velocity times dt must be under {MAX_TRAVEL:g} m, not {velocity!r} times {dt!r}"
+            )
+        _write_vector(self._asked, 0, x, y, z)
+        return dt
 
     def _follow_movers(self, ids: NDArray[np.int64]) -> None:
-        self._asked[0] = 0.0
-        self._run(self._managed(), 0.0, True)
+        self._move(_ONLY_MEMBER, np.zeros((1, 3)), 0.0, True)
 
     def _place(self, position: VectorLike) -> None:
         super()._place(position)
@@ -212,11 +209,11 @@ class DiscreteCharacterController(CharacterController):
 
     Args:
         shape: A `Box`. The default stands along the up axis, whichever that is.
-        slide_push: How far, in metres, a sliding sub-step is pushed off the wall, to slide more smoothly.
+        slide_push: How far, in metres, a sliding substep is pushed off the wall, to slide more smoothly.
         **settings: Those of `CharacterController`.
     """
 
-    _rules = Direct(discrete_round)
+    _rules = run_discrete
 
     def __init__(self, shape: Shape = _DEFAULT_BOX, *, slide_push: float = 0.0, **settings: Any) -> None:
         super().__init__(shape, **settings)
@@ -224,7 +221,7 @@ class DiscreteCharacterController(CharacterController):
 
     @property
     def slide_push(self) -> float:
-        """How far a sliding sub-step is pushed off the wall, in metres."""
+        """How far a sliding substep is pushed off the wall, in metres."""
         return self._settings["slide_push"].item()
 
     @slide_push.setter

@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
-from surefoot._character.records import STATE
-from surefoot._character.rounds.runner import BATCH, Runner
-from surefoot._character.waves import independent_waves
+from surefoot._character.drivers.state import STATE
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, Floats
@@ -19,7 +17,6 @@ from surefoot._scene.contact_events import (
     CONTACT_EVENT,
 )
 from surefoot._scene.groups import Group, Which
-from surefoot._scene.scene import Scene
 
 
 class Crowd(Character, Group):
@@ -28,7 +25,8 @@ class Crowd(Character, Group):
     Args:
         positions: (n, 3) centres.
         shape: A `Capsule`, `Box`, `Cylinder` or `Sphere`.
-        collide_members: Whether members block one another. Otherwise they pass through.
+        collide_members: Whether members block one another, moving in the order of their indices. Otherwise they
+            pass through.
 
     The other arguments are those of `CharacterController`. States come out as read-only arrays.
     """
@@ -54,11 +52,12 @@ class Crowd(Character, Group):
 
     def move(self, velocities: ArrayLike, dt: float) -> None:
         """Walk for `dt` seconds at (n, 3) velocities in m/s, or all at one."""
-        scene, dt = self._managed(), checks.number("dt", dt, 0, MAX_DT)
-        asked = np.require(checks.vectors("velocities", velocities, len(self)), requirements="W")
+        self._managed()
+        dt = checks.number("dt", dt, 0, MAX_DT)
+        asked = checks.vectors("velocities", velocities, len(self))
         if dt * checks.MAX_COORDINATE > MAX_TRAVEL and np.abs(asked).max(initial=0) * dt > MAX_TRAVEL:
             raise InputError(f"velocities times dt must be under {MAX_TRAVEL:g} m")
-        self._hits = self._run(scene, np.arange(len(self)), asked, dt, False)
+        self._hits = self._move(np.arange(len(self), dtype=np.int64), asked, dt, False) if len(self) else b""
 
     def teleport(self, which: Which, positions: ArrayLike) -> None:
         """Put members somewhere, unblocked, with no vertical speed and no ground."""
@@ -131,37 +130,8 @@ class Crowd(Character, Group):
     def _column(self, name: str) -> NDArray[Any]:
         return checks.frozen(self._states[name].copy())
 
-    def _run(
-        self, scene: Scene, members: NDArray[np.int64], velocities: Floats, dt: float, settling: bool
-    ) -> bytes:
-        if len(members) == 0:
-            return b""
-        if not self._collides_with_own:
-            # In the broadphase, members would find one another: n² candidates where they crowd together.
-            scene.world.flush(self)
-            if not settling:
-                scene.world.remove_from_broadphase(self._slots)
-            return self._run_together(scene, members, velocities, dt, settling)
-        scene.world.flush()
-        bumps = []
-        for wave in independent_waves(scene.world, scene.services[Runner], self, members, velocities, dt):
-            bumps.append(self._run_together(scene, wave, velocities, dt, settling))
-            scene.world.flush_slots(self._slots[wave])
-        return b"".join(bumps)
-
-    def _run_together(
-        self, scene: Scene, members: NDArray[np.int64], velocities: Floats, dt: float, settling: bool
-    ) -> bytes:
-        def run(first: int, end: int) -> tuple[bytes, bytes]:
-            return scene.services[Runner].run(scene.world, self, members[first:end], velocities, dt, settling)
-
-        self._mark_dirty()
-        bumps, crossings = map(b"".join, zip(*scene.world.workers.map(run, len(members), BATCH), strict=True))
-        self._record(scene, bumps, crossings)
-        return bumps
-
     def _follow_movers(self, ids: NDArray[np.int64]) -> None:
-        self._run(self._managed(), self._ids.searchsorted(ids), np.zeros((len(self), 3)), 0.0, True)
+        self._move(self._ids.searchsorted(ids), np.zeros((len(self), 3)), 0.0, True)
 
     def _place(self, indices: Any, positions: Floats) -> None:
         super()._place(indices, positions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from surefoot._character.records import STATE
+from surefoot._character.drivers.state import STATE
 from surefoot._scene import stored
 
 STATE_FIELDS = tuple(name for name in STATE.names or () if name != "ground_slot")

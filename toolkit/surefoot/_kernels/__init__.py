@@ -1,9 +1,23 @@
 """The one home of the Numba options and of the helpers that kernels share. Private to surefoot."""
 
-from surefoot._kernels.cache import announce_compiling
+from surefoot._kernels.cache import announce_compiling, skip_announcement
 from surefoot._kernels.direct import Direct
-from surefoot._kernels.memory import Record, Table, address_of, array_at, grown, on_stack, prefetch, wide
-from surefoot._kernels.options import inline, kernel, subkernel, view
+from surefoot._kernels.memory import (
+    Record,
+    Table,
+    address_of,
+    array_at,
+    each,
+    grown,
+    list_of,
+    on_stack,
+    pointer_to,
+    prefetch,
+    record_at,
+    wide,
+)
+from surefoot._kernels.options import KERNELS, inline, kernel, subkernel, view
+from surefoot._kernels.pointers import Callback, call_pointer
 from surefoot._kernels.vectors import (
     ZERO,
     Axes,
@@ -11,6 +25,7 @@ from surefoot._kernels.vectors import (
     absolute,
     add,
     advance,
+    aim,
     axes_of,
     cross,
     dot,
@@ -23,6 +38,7 @@ from surefoot._kernels.vectors import (
     put_row,
     row,
     scale,
+    split,
     stored_axes,
     sub,
     to_local,
@@ -34,8 +50,10 @@ from surefoot._kernels.vectors import (
 )
 
 __all__ = [
+    "KERNELS",
     "ZERO",
     "Axes",
+    "Callback",
     "Direct",
     "Record",
     "Table",
@@ -44,25 +62,33 @@ __all__ = [
     "add",
     "address_of",
     "advance",
+    "aim",
     "announce_compiling",
     "array_at",
     "axes_of",
+    "call_pointer",
     "cross",
     "dot",
+    "each",
     "grown",
     "inline",
     "kernel",
     "length",
+    "list_of",
     "normalize",
     "on_stack",
     "perpendicular",
+    "pointer_to",
     "prefetch",
     "put",
     "put_axes",
     "put_quaternion",
     "put_row",
+    "record_at",
     "row",
     "scale",
+    "skip_announcement",
+    "split",
     "stored_axes",
     "sub",
     "subkernel",

@@ -1,17 +1,30 @@
-"""A disk cache for kernels that notices a change in any source they are built from."""
+"""The disk cache of compiled kernels.
 
+Numba's own cache notices a change only in a function's own file, raises on a damaged file for ever, and does not
+read a folder that it cannot write. This one is keyed on every source that a kernel may be built from.
+"""
+
+import contextlib
 import functools
 import hashlib
 import logging
-import re
+import os
+import pickle
 import sys
+import uuid
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache
+import numba
+from numba.core import caching, serialize
+from numba.core.compiler import CompileResult
 
-_IMPORT = re.compile(rb"^from (surefoot[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_NOTE = "surefoot: compiling kernels. All of them take about half a minute, once; the result is cached."
+_CORE = Path(__file__).parents[1]
+_SHARED_SOURCES = (_CORE / "_kernels", _CORE / "backend")
+"""All that the native backend may import from the core."""
+
+_NOTE = "surefoot: compiling kernels. All of them take about a minute, once; the result is cached."
 _announce = False
 _announced = False
 
@@ -22,59 +35,75 @@ def announce_compiling() -> None:
     _announce = True
 
 
-def enable_cache(kernel: Any) -> None:
-    try:
-        kernel._cache = _KernelCache(kernel.py_func)
-    except RuntimeError:
-        logging.getLogger("surefoot").info("No cache folder is writable; set NUMBA_CACHE_DIR to one.")
+def skip_announcement() -> None:
+    """Log nothing about compiling, because the caller explains the pause itself."""
+    global _announced
+    _announced = True
 
 
-class _KernelCache(FunctionCache):
-    def __init__(self, function: Any) -> None:
-        super().__init__(function)
-        # Numba's own stamp covers only the function's file, so a changed callee would leave stale code.
-        self._cache_file._source_stamp = fingerprint(function.__module__)
+class KernelCache(caching.NullCache):
+    """One file for each signature of a function: a checksum of its sources and its code, and then the code."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._sources = _hash_of_sources(function.__module__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """The compiled function from the first folder that holds it whole and fresh, or `None`."""
         global _announced
-        # Numba would first load all that it knows how to compile, which takes half a second and cached code
-        # does not need. It does so again before it compiles anything.
-        compiled = None
-        with self._guard_against_spurious_io_errors():
-            compiled = self._load_overload(signature, context)
-        if compiled is None and _announce and not _announced:
+        for path in self._paths(signature, context.codegen()):
+            with contextlib.suppress(OSError):
+                content = path.read_bytes()
+                if content[:32] == self._checksum(content[32:]):
+                    return CompileResult._rebuild(context, *pickle.loads(content[32:]))
+        if _announce and not _announced:
             _announced = True
             logging.getLogger("surefoot").warning(_NOTE)
-        return compiled
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        try:
-            super().save_overload(signature, compiled)
-        except OSError as error:
-            logging.getLogger("surefoot").info("A kernel could not be cached: %s", error)
+        """Store a compiled function in the first folder that can be written."""
+        code = serialize.dumps(compiled._reduce())
+        for path in self._paths(signature, compiled.codegen):
+            unfinished = path.with_suffix(f".{uuid.uuid4().hex[:12]}.tmp")
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                unfinished.write_bytes(self._checksum(code) + code)
+                os.replace(unfinished, path)
+                return
+            except OSError:
+                with contextlib.suppress(OSError):
+                    unfinished.unlink()
+        logging.getLogger("surefoot").info("No cache folder is writable; set NUMBA_CACHE_DIR to one.")
+
+    def _checksum(self, code: bytes) -> bytes:
+        return hashlib.sha256(self._sources + numba.__version__.encode() + code).digest()
+
+    def _paths(self, signature: Any, codegen: Any) -> list[Path]:
+        """In `NUMBA_CACHE_DIR` if that is set, or else beside the source and in the user's cache folder."""
+        function, source = self._function, self._function.__code__.co_filename
+        target = repr((signature, codegen.magic_tuple(), sys.implementation.cache_tag))
+        name = (
+            f"{Path(source).stem}.{function.__name__}-{hashlib.sha256(target.encode()).hexdigest()[:16]}.nbc"
+        )
+        locators = (
+            [caching.UserProvidedCacheLocator]
+            if numba.config.CACHE_DIR
+            else [caching.InTreeCacheLocator, caching.UserWideCacheLocator]
+        )
+        return [Path(locator(function, source).get_cache_path(), name) for locator in locators]
+
+
+def _hash_of_sources(module: str) -> bytes:
+    """A hash of every source in a module's top-level package, and in the packages that all kernels share."""
+    top = Path(sys.modules[module.partition(".")[0]].__file__ or "")
+    return b"".join(map(_hash_of_folder, (top.parent if top.stem == "__init__" else top, *_SHARED_SOURCES)))
 
 
 @functools.cache
-def fingerprint(module: str) -> str:
-    """A hash of a module's source and of every source of ours that it imports, however indirectly."""
-    digests: dict[str, bytes] = {}
-    waiting = [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in digests:
-            digests[name], imported = _read(name)
-            waiting.extend(imported)
-    return hashlib.sha256(b"".join(digests[name] for name in sorted(digests))).hexdigest()
-
-
-@functools.cache
-def _read(module: str) -> tuple[bytes, list[str]]:
-    path = getattr(sys.modules.get(module), "__file__", None)
-    if path is None or not Path(path).is_file():
-        return b"", []
-    source = Path(path).read_bytes()
-    imported = []
-    for package, names in _IMPORT.findall(source):
-        imported.append(package.decode())
-        imported += [f"{package.decode()}.{name.decode()}" for name in re.findall(rb"\w+", names)]
-    return hashlib.sha256(source).digest(), imported
+def _hash_of_folder(path: Path) -> bytes:
+    digest = hashlib.sha256()
+    for source in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
+        with contextlib.suppress(FileNotFoundError):  # such as an editor's lock, which is a broken link
+            digest.update(hashlib.sha256(source.read_bytes()).digest())
+    return digest.digest()

@@ -27,16 +27,66 @@ def address_of(array: NDArray[Any]) -> int:
 
 
 @intrinsic
-def array_at(typing: Any, address: Any, count: Any, dtype: Any) -> Any:
-    """The `count` items of `dtype` that start at `address`."""
-    array_type = types.Array(dtype.dtype, 1, "C")
+def array_at(typing: Any, address: Any, shape: Any, dtype: Any) -> Any:
+    """The array of `dtype` that starts at `address`. `shape` is a count, or a tuple of counts."""
+    is_tuple = isinstance(shape, types.containers.BaseTuple)
+    array_type = types.Array(dtype.dtype, len(shape) if is_tuple else 1, "C")
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = builder.inttoptr(arguments[0], context.get_data_type(dtype.dtype).as_pointer())
-        items = context.cast(builder, arguments[1], count, types.intp)
-        return _array(context, builder, array_type, data, items)
+        sizes = (
+            zip(cgutils.unpack_tuple(builder, arguments[1]), shape, strict=True)
+            if is_tuple
+            else [(arguments[1], shape)]
+        )
+        counts = [context.cast(builder, size, kind, types.intp) for size, kind in sizes]
+        return _array(context, builder, array_type, data, *counts)
 
-    return array_type(address, count, dtype), generate
+    return array_type(types.int64, shape, dtype), generate
+
+
+@intrinsic
+def record_at(typing: Any, address: Any, dtype: Any) -> Any:
+    """The record of `dtype` at `address`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(types.int64, dtype), generate
+
+
+@intrinsic
+def pointer_to(typing: Any, value: Any) -> Any:
+    """The address of a record, or of an array's first item."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = arguments[0]
+        if isinstance(value, types.Array):
+            data = context.make_array(value)(context, builder, data).data
+        return builder.ptrtoint(data, ir.IntType(64))
+
+    return types.int64(value), generate
+
+
+def list_of(item: Any, capacity: int, *more: tuple[Any, ...]) -> np.dtype[Any]:
+    """A record that holds up to `capacity` items, and their `count`. `each` gives those in use."""
+    return np.dtype([("count", "i8"), *more, ("items", item, capacity)], align=True)
+
+
+@intrinsic
+def each(typing: Any, record: Any) -> Any:
+    """The items in use of a `list_of` record, as an array."""
+    item = record.typeof("items").dtype
+    array_type = types.Array(item, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        count = builder.load(cgutils.get_record_member(builder, arguments[0], 0, ir.IntType(64)))
+        data = cgutils.get_record_member(
+            builder, arguments[0], record.offset("items"), context.get_data_type(item)
+        )
+        return _array(context, builder, array_type, data, count)
+
+    return array_type(record), generate
 
 
 @intrinsic(prefer_literal=True)
@@ -70,10 +120,13 @@ def prefetch(typing: Any, record: Any, offset: Any) -> Any:
     return types.void(record, types.intp), generate
 
 
-def _array(context: Any, builder: Any, array_type: Any, data: Any, count: Any) -> Any:
+def _array(context: Any, builder: Any, array_type: Any, data: Any, *counts: Any) -> Any:
     array = context.make_array(array_type)(context, builder)
     size = context.get_constant(types.intp, context.get_abi_sizeof(context.get_data_type(array_type.dtype)))
-    populate_array(array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None)
+    strides = [size]
+    for count in counts[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], count))
+    populate_array(array, data=data, shape=counts, strides=strides, itemsize=size, meminfo=None)
     return array._getvalue()
 
 

@@ -3,13 +3,14 @@
 No `fastmath`, which changes results, and no `prange`, whose thread layers break under `fork`.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
 from numba import types
 
-from surefoot._kernels.cache import enable_cache
+from surefoot._kernels.cache import KernelCache
 from surefoot._kernels.linking import IS_AVAILABLE, EntryCompiler, StepCompiler
 
 if numba.config.DISABLE_JIT:
@@ -17,36 +18,44 @@ if numba.config.DISABLE_JIT:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+KERNELS: list[Any] = []
+"""Every kernel and callback that has been imported."""
+
 # Without Numba's runtime a kernel counts no references, and one that would allocate fails to compile.
-_SHARED = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-_ENTRY = _SHARED | ({"pipeline_class": EntryCompiler} if IS_AVAILABLE else {})
-_STEP = _SHARED | ({"pipeline_class": StepCompiler} if IS_AVAILABLE else {})
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_LINKS = IS_AVAILABLE and not os.environ.get("NOLINK")
+_ENTRY = {"pipeline_class": EntryCompiler} if _LINKS else {}
+_STEP = {"pipeline_class": StepCompiler} if _LINKS else {}
+CALLBACK_OPTIONS: dict[str, Any] = {"options": _OPTIONS, **_ENTRY}
 
 
 def kernel(function: Function) -> Function:
-    """A kernel that Python calls. It is cached on disk and releases the GIL."""
-    compiled = numba.njit(nogil=True, **_ENTRY)(function)
-    enable_cache(compiled)
+    """A compiled function that Python calls. It is cached on disk and releases the GIL."""
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS, **_ENTRY)(function)
+    compiled._cache = KernelCache(function)
+    KERNELS.append(compiled)
     return compiled
 
 
 def subkernel(function: Function) -> Function:
-    """A step that only other kernels call."""
+    """A compiled function that only other compiled functions call."""
     return _callable_from_kernels(function, forceinline=False)
 
 
 def inline(function: Function) -> Function:
-    """A small helper that melts into its caller."""
+    """A small subkernel that is always inlined into its caller."""
     return _callable_from_kernels(function, forceinline=True)
 
 
 def view(function: Function) -> Function:
     """A helper that returns an `array_at`. Numba allows that only if it is pasted in before typing."""
-    return numba.njit(inline="always", **_SHARED)(function)
+    return numba.njit(inline="always", **_OPTIONS)(function)
 
 
 def _callable_from_kernels(function: Function, forceinline: bool) -> Function:
-    compiled = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_STEP)(function)
+    compiled = numba.njit(
+        no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=forceinline, **_OPTIONS, **_STEP
+    )(function)
     resolve = compiled.get_call_template
     # Numba would compile the function again for each constant and each width of integer that it is given.
     compiled.get_call_template = lambda arguments, keywords: resolve(

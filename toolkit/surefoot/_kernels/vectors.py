@@ -143,3 +143,24 @@ def to_local(axes: Axes, v: Vector) -> Vector:
 def turned_extent(axes: Axes, half: Vector) -> Vector:
     """The half extents of the axis-aligned box around a turned box."""
     return to_world((absolute(axes[0]), absolute(axes[1]), absolute(axes[2])), half)
+
+
+@inline
+def split(v: Vector) -> tuple[Vector, float]:
+    """A vector's direction and length, even if its square would underflow."""
+    largest = max(absolute(v))
+    if largest == 0.0:
+        return ZERO, 0.0
+    if largest < 1e-100:
+        v = (v[0] / largest, v[1] / largest, v[2] / largest)
+        return scale(v, 1.0 / length(v)), largest
+    size = length(v)
+    return scale(v, 1.0 / size), size
+
+
+@inline
+def aim(query: Table, start: Vector, motion: Vector) -> None:
+    """Make a `QUERY` the sweep from `start` by `motion`."""
+    direction, query.length = split(motion)
+    put(query.position, start)
+    put(query.direction, direction)

@@ -63,10 +63,10 @@ def checked(descriptor: Any, name: str) -> Backend:
         raise BackendError(f"{who} must be a surefoot.backend.Backend, not {type(descriptor).__name__}")
     if not (isinstance(descriptor.name, str) and descriptor.name):
         raise BackendError(f"{who} must have a string as its name, not {descriptor.name!r}")
-    if descriptor.api_version != API_VERSION:
+    if descriptor.api_version not in range(1, API_VERSION + 1):
         raise BackendError(
             f"{who} was written for API version {descriptor.api_version!r}, "
-            f"but this surefoot speaks version {API_VERSION}"
+            f"but this surefoot speaks versions 1 to {API_VERSION}"
         )
     factories = [
         factory for factory in (descriptor.broadphase, descriptor.narrowphase) if factory is not None

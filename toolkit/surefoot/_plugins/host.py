@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import BackendError, SurefootError
-from surefoot._plugins import blame
+from surefoot._plugins import blame, pointers
 from surefoot._plugins.discovery import describe
 from surefoot._plugins.registration import HOOKS, add_extra, new_plugin_manager, start, stop
 from surefoot._plugins.selection import PHASES, Choice
-from surefoot.backend import HIT, Capability
+from surefoot.backend import HIT, Capability, FunctionPointer
 
 _INT32 = np.dtype(np.int32)
 _PACKED_HITS = (HIT.itemsize,)
@@ -48,6 +48,12 @@ class Host:
             for made in self._objects:
                 closing.callback(stop, self.plugins, made)
             self._objects = []
+
+    def function_pointers(self) -> dict[str, FunctionPointer] | None:
+        """The C functions that a kernel may call in place of the hooks, if there are any."""
+        if len(self.plugins.get_plugins()) > len(PHASES):
+            return None
+        return pointers.collect(self.plugins, self.backends, dict(zip(PHASES, self._objects, strict=True)))
 
     def fault(self, hook: str, problem: str) -> BackendError:
         backend = self.backends["broadphase" if hook in HOOKS["broadphase"] else "narrowphase"]

@@ -6,7 +6,7 @@ import pluggy
 
 from surefoot._errors import BackendError, suggest
 from surefoot._plugins.discovery import describe
-from surefoot.backend import Backend, BroadphaseHooks, Capability, NarrowphaseHooks
+from surefoot.backend import Backend, BroadphaseHooks, Capability, NarrowphaseHooks, PointerHooks
 
 HOOKS = {
     phase: [name for name in vars(specification) if not name.startswith("_")]
@@ -19,6 +19,7 @@ def new_plugin_manager() -> pluggy.PluginManager:
     plugins = pluggy.PluginManager("surefoot")
     plugins.add_hookspecs(BroadphaseHooks)
     plugins.add_hookspecs(NarrowphaseHooks)
+    plugins.add_hookspecs(PointerHooks)
     return plugins
 
 
@@ -31,7 +32,7 @@ def start(plugins: pluggy.PluginManager, backend: Backend, phase: str) -> object
         raise BackendError(f"{who} cannot start: {describe(error)}") from error
     optional = () if Capability.MESH_PAIRS in backend.capabilities else ("intersect_meshes",)
     try:
-        answered = _register(plugins, made, who, HOOKS[phase])
+        answered = _register(plugins, made, who, [*HOOKS[phase], "function_pointers"])
         for name in HOOKS[phase]:
             if name not in optional and not answered.get(name):
                 hint = " Mark the method with a plain @hookimpl." if hasattr(made, name) else ""

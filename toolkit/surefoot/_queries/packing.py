@@ -6,19 +6,17 @@ import numpy as np
 
 from surefoot._kernels import (
     ZERO,
-    Record,
     Table,
-    Vector,
-    absolute,
+    aim,
     inline,
     kernel,
-    length,
     prefetch,
     put,
     put_quaternion,
     put_row,
     row,
     scale,
+    split,
     sub,
     vec,
     vmax,
@@ -41,19 +39,6 @@ RESULT = np.dtype(
 """The fields of `Hits`. Results are written out of order, which costs far less if each is in one place."""
 
 
-@inline
-def split(v: Vector) -> tuple[Vector, float]:
-    """A vector's direction and length, even if its square would underflow."""
-    largest = max(absolute(v))
-    if largest == 0.0:
-        return ZERO, 0.0
-    if largest < 1e-100:
-        v = (v[0] / largest, v[1] / largest, v[2] / largest)
-        return scale(v, 1.0 / length(v)), largest
-    size = length(v)
-    return scale(v, 1.0 / size), size
-
-
 @kernel
 def pack_rays(
     origins: Table, directions: Table, lengths: Table, every: bool, rays: Table, boxes: Table, motions: Table
@@ -70,13 +55,6 @@ def pack_rays(
         put_box(boxes, k, origin, origin)
         put_row(motions, k, scale(direction, ray.length))
     return -1
-
-
-@inline
-def aim(query: Record, start: Vector, motion: Vector) -> None:
-    direction, query.length = split(motion)
-    put(query.position, start)
-    put(query.direction, direction)
 
 
 @kernel

@@ -125,7 +125,7 @@ def _queue_one(scene: Scene, event: Any, name: str) -> None:
         if delegate and (name != "on_hit" or owners[side]._switches["hit_events"]):
             point = Vec3(*event["point"].tolist()) if located else None
             normal = Vec3(*event["normal"].tolist()) * (1 - 2 * side) if located else None
-            event = Event(
+            raised = Event(
                 owners[side]._handle(ids[side]), owners[1 - side]._handle(ids[1 - side]), point, normal
             )
-            scene.events.undelivered.append((delegate, event))
+            scene.events.undelivered.append((delegate, raised))

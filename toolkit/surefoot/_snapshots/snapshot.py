@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._character.records import STATE
+from surefoot._character.drivers.state import STATE
 from surefoot._character.saved import STATE_FIELDS
 from surefoot._errors import InputError
 from surefoot._geometry.shapes import Shape

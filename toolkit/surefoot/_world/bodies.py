@@ -122,6 +122,18 @@ def put_box(boxes: Table, k: int, lower: Vector, upper: Vector) -> None:
     boxes[k, 1, 0], boxes[k, 1, 1], boxes[k, 1, 2] = upper
 
 
+@subkernel
+def describe_body(row: Record, bounds: Table, slot: int, body: Record, boxes: Table, k: int) -> None:
+    """Write a row as the backends are to see it, into a `BODY` and `boxes[k]`, and mark it as flushed."""
+    body.id, body.shape = slot, row.shape
+    put(body.position, vec(row.position))
+    put_quaternion(body.rotation, row.rotation)
+    lower, upper = box_around(bounds[row.shape], vec(row.position), row.rotation)
+    put_box(boxes, k, lower, upper)
+    row.moved |= row.dirty
+    row.dirty, row.in_broadphase, row.in_narrowphase = False, True, True
+
+
 @kernel
 def describe_dirty(rows: Table, bounds: Table, slots: Table, bodies: Table, ids: Table, boxes: Table) -> int:
     """Write what the backends must be told about those of `slots` that changed, and count them."""
@@ -129,14 +141,7 @@ def describe_dirty(rows: Table, bounds: Table, slots: Table, bodies: Table, ids:
     for slot in slots:
         row = rows[slot]
         if row.dirty or not row.in_broadphase:
-            body = bodies[count]
-            ids[count] = body.id = slot
-            body.shape = row.shape
-            put(body.position, vec(row.position))
-            put_quaternion(body.rotation, row.rotation)
-            lower, upper = box_around(bounds[row.shape], vec(row.position), row.rotation)
-            put_box(boxes, count, lower, upper)
-            row.moved |= row.dirty
-            row.dirty, row.in_broadphase, row.in_narrowphase = False, True, True
+            ids[count] = slot
+            describe_body(row, bounds, slot, bodies[count], boxes, count)
             count += 1
     return count

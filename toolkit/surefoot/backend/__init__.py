@@ -3,7 +3,8 @@
 from surefoot._errors import BackendError
 from surefoot.backend._descriptor import API_VERSION, Backend, Capability
 from surefoot.backend._hooks import BroadphaseHooks, NarrowphaseHooks, hookimpl
-from surefoot.backend._records import BODY, HIT, QUERY, RAY, Kind, ShapeData
+from surefoot.backend._pointers import FunctionPointer, PointerHooks
+from surefoot.backend._records import BODY, HIT, QUERY, RAY, Kind, ShapeData, make_hits
 
 __all__ = [
     "API_VERSION",
@@ -15,8 +16,11 @@ __all__ = [
     "BackendError",
     "BroadphaseHooks",
     "Capability",
+    "FunctionPointer",
     "Kind",
     "NarrowphaseHooks",
+    "PointerHooks",
     "ShapeData",
     "hookimpl",
+    "make_hits",
 ]

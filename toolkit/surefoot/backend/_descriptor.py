@@ -4,8 +4,11 @@ import enum
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-API_VERSION = 1
-"""The version of the hook contract that this release speaks. Write the number itself in a descriptor."""
+API_VERSION = 2
+"""The newest version of the hook contract. Every version from 1 up to it is accepted.
+
+Version 2 adds the optional `function_pointers` hook. Write the number itself in a descriptor.
+"""
 
 
 class Capability(enum.StrEnum):

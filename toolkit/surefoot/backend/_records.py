@@ -1,14 +1,21 @@
-"""The arrays and values that pass through the hooks. Lengths are metres, and all is in world space."""
+"""The arrays and values that pass through the hooks. Lengths are metres, and all is in world space.
+
+The records under these names are those of API versions 1 and 2. Backends build their rows as tuples and read them
+as C structs, so a version with more fields must give its records new names.
+"""
 
 import enum
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 
 class Kind(enum.IntEnum):
-    """The shapes that a narrowphase meets. A heightfield arrives as a mesh."""
+    """The shapes that a narrowphase meets. A heightfield arrives as a mesh.
+
+    Raise a `BackendError` for a kind that you do not know, since a later API version may add one.
+    """
 
     SPHERE = 0
     CAPSULE = 1
@@ -101,3 +108,26 @@ off meshes, and everywhere without the `triangle_ids` capability. `inside` is fo
 contacts, with the `surface_normals` capability: the normal of the body's face at `point`, on the query's
 side, and the most upward one where faces of a convex body meet.
 """
+
+
+def make_hits(
+    *,
+    query: ArrayLike = (),
+    body: ArrayLike = 0,
+    distance: ArrayLike = 0.0,
+    point: ArrayLike = 0.0,
+    normal: ArrayLike = 0.0,
+    triangle: ArrayLike = -1,
+    inside: ArrayLike = False,
+    surface: ArrayLike = 0.0,
+) -> NDArray[np.void]:
+    """An answer: one row of `HIT` for each of `query`. Each other field is one value for all, or one for each.
+
+    With no arguments it is the empty answer. Fields are given by name, so a backend that uses this goes on working
+    when it moves to a later API version whose record has more.
+    """
+    hits = np.zeros(np.size(query), HIT)
+    if len(hits):
+        hits["query"], hits["body"], hits["triangle"], hits["inside"] = query, body, triangle, inside
+        hits["distance"], hits["point"], hits["normal"], hits["surface"] = distance, point, normal, surface
+    return hits

@@ -1,5 +1,6 @@
-"""How one character makes one move, as named steps. Start with `flow.py`.
+"""How one character makes one move. Start with `move.py`.
 
-A step reads the `Move` record and the contacts that the character touches. It ends by naming the next
-step, either at once or after a question to the backend. In here y is always up.
+A rule is an ordinary function: it calls `sweep`, `collect_contacts` or `cast_rays`, and goes on with the answer.
+It must be a pure function of the character and those answers, because the replay driver runs it more than once.
+In here y is always up.
 """

@@ -1,255 +1,266 @@
-"""The classic method for a box character. It asks only for rays and overlaps, and never sweeps.
+"""One move of a `DiscreteCharacterController`: the classic method for a box, by rays and overlaps alone.
 
-A move is cut into sub-steps of at most half the box. Each tries these positions in turn, and takes the first
+A move is cut into substeps of at most half the box. Each tries these positions in turn, and takes the first
 at which the box is free:
 
-1. The wanted position, settled on the ground.
-2. The motion along what was in the way there, settled.
-3. The wanted position as it is.
+1. The desired position, put on the ground.
+2. The motion along what was in the way there, put on the ground.
+3. The desired position as it is.
 
 If none is free the character stays, and counts as grounded. Three further tries mend what four rays cannot see:
 the box is raised over a crest between its corners, and when blocked in the air it falls straight, or down a slope.
 """
 
-import numpy as np
+from typing import NamedTuple
 
-from surefoot._character.rules.air import starts_in_the_air, take_off
+from surefoot._character.rules import tolerances as tol
+from surefoot._character.rules.casts import Cast, aim_ray, cast_rays, miss
+from surefoot._character.rules.channel import checkpoint, remark
+from surefoot._character.rules.contacts import collect_at
+from surefoot._character.rules.depenetration import displace, shortest_push
+from surefoot._character.rules.falling import starts_in_the_air, take_off
 from surefoot._character.rules.measures import (
+    NOTHING,
     UP,
     at_height,
     feet,
     flat,
     flat_length,
+    has_moved,
     is_walkable,
     plane_height,
 )
-from surefoot._character.rules.questions import DONE, START, ask_contacts, ask_ray, is_waiting
-from surefoot._character.rules.shoves import shortest_push, shove
+from surefoot._character.rules.records import CONTACTS
+from surefoot._character.rules.reports import record_hit, record_hits, record_path
+from surefoot._character.rules.stages import Limit, Stage, Verdict
 from surefoot._kernels import (
     ZERO,
     Record,
-    Table,
     Vector,
     add,
     advance,
     cross,
     dot,
+    each,
     inline,
     length,
     normalize,
+    on_stack,
     put,
-    put_row,
     row,
     scale,
     sub,
     subkernel,
     vec,
+    wide,
 )
 
-_NEXT, _RAYS_CAST, _TESTED, _CHECKED = range(DONE + 1, DONE + 5)
-_WANTED, _RAISED, _SLID, _UNSETTLED, _UPRIGHT, _DOWNHILL = range(6)
-"""The tries, of which `m.attempt` holds the present one."""
 
-_MOST_SUB_STEPS = 65536
-_PUSHES = 4
+class _Trial(NamedTuple):
+    """A position to try, and the hit that the box would stand on there."""
 
-
-@inline
-def follow_discrete_rules(m: Record, touches: Table) -> None:
-    while m.step != DONE and not is_waiting(m):
-        if m.step == START:
-            _start(m)
-        elif m.step == _CHECKED:
-            _checked(m, touches)
-        elif m.step == _NEXT:
-            _next_sub_step(m)
-        elif m.step == _RAYS_CAST:
-            _settle(m)
-        else:
-            _tested(m, touches)
-
-
-@subkernel
-def _test(m: Record, position: Vector, then: int) -> None:
-    ask_contacts(m, position)
-    m.contacts_margin, m.step = 0.0, then
+    position: Vector
+    ground: Cast
 
 
 @inline
-def _is_free(m: Record) -> bool:
-    return m.nearest >= -m.hair
+def move_discretely(queries: Record, character: Record) -> None:
+    """Follow the platform, get free, and take substeps. After a checkpoint it goes on where it was."""
+    contacts = on_stack(1, CONTACTS)[0]
+    record_path(queries, character)
+    if not has_moved(character):
+        if not _follow_platform_and_get_free(queries, character, contacts):
+            character.time_left = 0.0
+        elif starts_in_the_air(character):
+            take_off(character)
+    while character.time_left > 0.0 and not queries.halted:
+        if character.used.substeps == tol.MAX_DISCRETE_SUBSTEPS:
+            remark(queries, Limit.DISCRETE_SUBSTEPS)
+            break
+        record_path(queries, character)
+        _take_substep(queries, character, contacts)
+        checkpoint(queries)
+    record_path(queries, character)
 
 
 @inline
-def _longest(m: Record) -> float:
-    return min(m.radius, m.half[1])
+def _longest_substep(character: Record) -> float:
+    return min(character.shape.radius, character.shape.half[1])
 
 
 @subkernel
-def _start(m: Record) -> None:
-    """Follow the ground in sub-steps too, then make sure of being free before setting off."""
-    size = length(vec(m.carry))
-    is_whole = not _longest(m) < size < _MOST_SUB_STEPS * _longest(m)
-    part = vec(m.carry) if is_whole else scale(vec(m.carry), _longest(m) / size)
-    put(m.carry, sub(vec(m.carry), part))
-    m.rounds = 0
-    _shove_and_check(m, part)
-    m.skips_ground = size > 0.0  # the ground is already where the whole carry ends
-
-
-@subkernel
-def _shove_and_check(m: Record, offset: Vector) -> None:
-    shove(m, offset)
-    _test(m, vec(m.position), _CHECKED)
-
-
-@subkernel
-def _checked(m: Record, touches: Table) -> None:
-    if not _is_free(m):
-        push, possible = shortest_push(m, touches, 0.0)
-        m.crushed, m.pushes = not possible or m.pushes == _PUSHES, m.pushes + 1
-        put(m.carry, ZERO)
-        if not m.crushed:
-            _shove_and_check(m, scale(push, min(1.0, _longest(m) / length(push))))
-            return
-        # It stays where it was, so that it is never squeezed through what is behind it.
-        put(m.position, vec(m.start))
-        put(m.shoved, ZERO)
-        m.step = DONE
-    elif m.skips_ground:
-        m.step = START
-    else:
-        if starts_in_the_air(m):
-            take_off(m)
-        m.step = _NEXT
-
-
-@subkernel
-def _next_sub_step(m: Record) -> None:
-    if m.time_left <= 0.0 or m.strides == _MOST_SUB_STEPS:
-        m.step = DONE
-        return
-    velocity = at_height(vec(m.wish), 0.0 if m.grounded else m.vertical)
-    m.duration = min(m.time_left, _longest(m) / length(velocity))
-    put(m.sub_step, scale(velocity, m.duration))
-    m.strides, m.rounds, m.is_sure = m.strides + 1, 0, True
-    _try(m, _WANTED, vec(m.sub_step))
-
-
-@subkernel
-def _try(m: Record, attempt: int, motion: Vector) -> None:
-    """Cast four rays down the box's vertical edges, from as high as the feet may rise to just below them."""
-    target = add(vec(m.position), motion)
-    m.attempt, m.standing_ray = attempt, -1
-    put(m.trial, target)
-    if attempt == _UNSETTLED or motion[1] > 0.0:
-        _test(m, target, _TESTED)
-        return
-    highest = (
-        feet(m)
-        + m.half[1]
-        + min(m.half[1], max(m.step_height + flat_length(motion) * m.grade - m.half[1], 0.0))
-    )
-    lowest = feet(m) + motion[1] - (m.snap_distance if m.grounded else 0.0) - m.hair
-    for k in range(4):
-        corner = advance(
-            advance(target, row(m.edges, 0), 1.0 - 2.0 * (k & 1)), row(m.edges, 1), 1.0 - (k & 2)
-        )
-        ask_ray(m, at_height(corner, highest), lowest - highest)
-    m.step = _RAYS_CAST
-
-
-@subkernel
-def _settle(m: Record) -> None:
-    """Stand on the highest hit that is neither too steep nor too tall a step. With none, it is airborne."""
-    height = -np.inf
-    for k in range(4):
-        point, normal = row(m.ray_point, k), row(m.ray_normal, k)
-        if (
-            m.ray_body[k] >= 0
-            and is_walkable(m, normal)
-            and point[1] > height
-            and _within_reach(m, point, normal)
-        ):
-            height, m.standing_ray = point[1], k
-    if m.standing_ray >= 0:
-        m.trial[1] = height + m.half[1] + m.skin
-    _test(m, vec(m.trial), _TESTED)
+def _is_free(queries: Record, character: Record, contacts: Record, position: Vector, ignored: int) -> bool:
+    collect_at(queries, character, contacts, position, 0.0, ignored)
+    return character.clearance >= -character.epsilon
 
 
 @inline
-def _within_reach(m: Record, point: Vector, normal: Vector) -> bool:
-    """The rise is a step, less what the slope behind or the slope ahead explains."""
-    ahead = flat(sub(vec(m.trial), vec(m.position)))
-    before = sub(at_height(point, feet(m)), ahead)
-    behind = plane_height(before, vec(m.ground_normal), point) if m.grounded else feet(m)
-    rise = min(point[1] - max(behind, feet(m)), plane_height(point, normal, before) - feet(m))
-    return rise <= (m.step_height if m.grounded else m.skin) + m.hair
-
-
-@inline
-def _try_raised(m: Record, touches: Table) -> bool:
-    """If the settled box is only sunk into walkable ground, stand it on that."""
-    lift, support = 0.0, touches[0]
-    for k in range(m.touch_count):
-        if not is_walkable(m, vec(touches[k].normal)):
+def _follow_platform_and_get_free(queries: Record, character: Record, contacts: Record) -> bool:
+    """Be carried in substeps until something is in the way, and then pushed out. False if it is crushed."""
+    longest, is_free, queries.stage = _longest_substep(character), True, Stage.PLATFORM
+    while is_free and length(vec(character.carry)) > 0.0 and not queries.halted:
+        checkpoint(queries)
+        left, size = vec(character.carry), length(vec(character.carry))
+        part = scale(left, longest / size) if longest < size < tol.MAX_DISCRETE_SUBSTEPS * longest else left
+        put(character.carry, sub(left, part))
+        displace(character, part)
+        # The platform is left out, because it is already where the whole carry ends.
+        is_free = _is_free(queries, character, contacts, vec(character.position), character.ground.body)
+    queries.stage, pushes = Stage.DEPENETRATION, 0
+    is_free = is_free and _is_free(queries, character, contacts, vec(character.position), NOTHING)
+    while not is_free:
+        push, possible = shortest_push(character, contacts, 0.0)
+        if not possible or pushes == tol.MAX_DISCRETE_PUSHES:
+            if possible:
+                remark(queries, Limit.DISCRETE_PUSHES)
+            remark(queries, Verdict.CRUSHED)
+            # It stays where it was, so that it is never squeezed through what is behind it.
+            put(character.position, vec(character.request.start))
+            put(character.displaced, ZERO)
+            character.crushed = True
             return False
-        if -touches[k].gap / touches[k].normal[1] > lift:
-            lift, support = -touches[k].gap / touches[k].normal[1], touches[k]
-    slope = flat_length(vec(m.ground_normal)) / m.ground_normal[1]
-    allowed = max(m.step_height, flat_length(vec(m.sub_step)) * slope) if m.grounded else m.skin
-    if m.sub_step[1] > 0.0 or m.trial[1] + lift - m.position[1] > allowed + m.hair:
-        return False
-    m.attempt, m.standing_ray, m.ray_body[0] = _RAISED, 0, support.body
-    put_row(m.ray_point, 0, vec(support.point))
-    put_row(m.ray_normal, 0, vec(support.normal))
-    m.trial[1] += lift
-    _test(m, vec(m.trial), _TESTED)
+        displace(character, scale(push, min(1.0, longest / length(push))))
+        is_free, pushes = _is_free(queries, character, contacts, vec(character.position), NOTHING), pushes + 1
     return True
 
 
-@subkernel
-def _tested(m: Record, touches: Table) -> None:
-    if _is_free(m):
-        _go(m, touches)
+@inline
+def _take_substep(queries: Record, character: Record, contacts: Record) -> None:
+    velocity = at_height(vec(character.request.velocity), 0.0 if character.grounded else character.mean_rise)
+    duration = min(character.time_left, _longest_substep(character) / length(velocity))
+    character.used.substeps += 1
+    queries.stage = Stage.SUBSTEP
+    trial, is_free = _first_free(queries, character, contacts, scale(velocity, duration))
+    if is_free:
+        character.time_left -= duration
+        _go(queries, character, trial)
         return
-    if m.attempt == _WANTED and _try_raised(m, touches):
-        return
-    away, motion = ZERO, vec(m.sub_step)
-    for k in range(m.touch_count):
-        away = add(away, vec(touches[k].normal))
-        touches[k].bumped = m.attempt <= _RAISED
-    if m.attempt <= _RAISED:
-        if motion[1] > 0.0 and normalize(away)[1] < -0.5:
-            m.vertical, m.vertical_speed, m.sub_step[1] = 0.0, min(m.vertical_speed, 0.0), 0.0
-        tangent = normalize(cross(away, UP))
-        slid = scale(tangent, dot(motion, tangent)) if flat_length(away) > 1e-6 else flat(motion)
-        _try(m, _SLID, at_height(advance(slid, normalize(flat(away)), m.slide_push), m.sub_step[1]))
-    elif m.attempt == _SLID:
-        _try(m, _UNSETTLED, motion)
-    elif m.attempt == _UNSETTLED and motion[1] != 0.0 and flat_length(motion) > 0.0:
-        _try(m, _UPRIGHT, (0.0, motion[1], 0.0))
-    elif m.attempt != _DOWNHILL and motion[1] < 0.0 and not is_walkable(m, normalize(away)):
-        _try(m, _DOWNHILL, advance((0.0, motion[1], 0.0), normalize(away), -motion[1] * normalize(away)[1]))
-    else:
-        if not m.grounded and m.touch_count > 0:
-            m.ground = touches[0].body
-            put(m.ground_normal, UP)
-        m.grounded, m.vertical_speed, m.step = True, 0.0, DONE
+    if not character.grounded and contacts.count > 0:
+        character.ground.body = contacts.items[0].body
+        put(character.ground.normal, UP)
+    character.grounded, character.vertical_speed, character.time_left = True, 0.0, 0.0
 
 
 @inline
-def _go(m: Record, touches: Table) -> None:
-    put(m.position, vec(m.trial))
-    m.time_left, m.step = m.time_left - m.duration, _NEXT
-    if m.standing_ray >= 0:
-        if not m.grounded and not m.was_grounded:
-            landing, m.touch_count = touches[0], 1
-            landing.body, landing.triangle, landing.bumped = m.ray_body[m.standing_ray], -1, True
-            put(landing.point, row(m.ray_point, m.standing_ray))
-            put(landing.normal, row(m.ray_normal, m.standing_ray))
-        m.grounded, m.vertical_speed, m.ground = True, 0.0, m.ray_body[m.standing_ray]
-        put(m.ground_point, row(m.ray_point, m.standing_ray))
-        put(m.ground_normal, row(m.ray_normal, m.standing_ray))
-    elif m.grounded:
-        take_off(m)
+def _first_free(queries: Record, character: Record, contacts: Record, motion: Vector) -> tuple[_Trial, bool]:
+    """Make the tries in turn. Returns the last that was made, and whether the box is free there."""
+    trial, is_free = _try(queries, character, contacts, motion, True)
+    if not is_free:
+        raised = _raised(character, contacts, trial, motion)
+        if raised.ground.blocked:
+            trial, is_free = raised, _is_free(queries, character, contacts, raised.position, NOTHING)
+    if is_free:
+        return trial, True
+    for contact in each(contacts):
+        contact.is_hit = True
+    record_hits(queries, character, contacts)
+    away = _away_from(contacts)
+    if motion[1] > 0.0 and normalize(away)[1] < tol.CEILING:
+        character.mean_rise, character.vertical_speed, motion = (
+            0.0,
+            min(character.vertical_speed, 0.0),
+            flat(motion),
+        )
+    trial, is_free = _try(queries, character, contacts, _along_wall(character, motion, away), True)
+    if not is_free:
+        trial, is_free = _try(queries, character, contacts, motion, False)
+    if not is_free and motion[1] != 0.0 and flat_length(motion) > 0.0:
+        trial, is_free = _try(queries, character, contacts, (0.0, motion[1], 0.0), True)
+    away = normalize(_away_from(contacts))
+    if not is_free and motion[1] < 0.0 and not is_walkable(character, away):
+        downhill = advance((0.0, motion[1], 0.0), away, -motion[1] * away[1])
+        trial, is_free = _try(queries, character, contacts, downhill, True)
+    return trial, is_free
+
+
+@subkernel
+def _try(
+    queries: Record, character: Record, contacts: Record, motion: Vector, to_ground: bool
+) -> tuple[_Trial, bool]:
+    """Where a motion ends, put on the ground if `to_ground` and it does not rise; and whether the box is free there."""
+    position, ground = add(vec(character.position), motion), miss()
+    if to_ground and motion[1] <= 0.0:
+        ground = _highest_footing(queries, character, position, motion)
+    if ground.blocked:
+        position = at_height(position, ground.point[1] + character.shape.half[1] + character.skin)
+    return _Trial(position, ground), _is_free(queries, character, contacts, position, NOTHING)
+
+
+@inline
+def _highest_footing(queries: Record, character: Record, target: Vector, motion: Vector) -> Cast:
+    """The highest of four rays down the box's vertical edges that finds neither too steep nor too tall a step."""
+    half, edges = character.shape.half[1], character.shape.edges
+    climb = character.step_height + flat_length(motion) * character.tan_max_slope
+    highest = feet(character) + half + min(half, max(climb - half, 0.0))
+    lowest = (
+        feet(character)
+        + motion[1]
+        - (character.snap_distance if character.grounded else 0.0)
+        - character.epsilon
+    )
+    for k in range(4):
+        corner = advance(advance(target, row(edges, 0), 1.0 - 2.0 * (k & 1)), row(edges, 1), 1.0 - (k & 2))
+        aim_ray(queries, k, at_height(corner, highest), lowest - highest)
+    best = miss()
+    for hit in cast_rays(queries, 4):
+        is_higher = hit.blocked and (not best.blocked or hit.point[1] > best.point[1])
+        if is_higher and is_walkable(character, hit.normal) and _is_within_reach(character, target, hit):
+            best = hit
+    return best
+
+
+@inline
+def _is_within_reach(character: Record, target: Vector, hit: Cast) -> bool:
+    """Whether the rise to a hit is at most a step, less what the slope behind or the slope ahead explains."""
+    height = feet(character)
+    before = sub(at_height(hit.point, height), flat(sub(target, vec(character.position))))
+    behind = plane_height(before, vec(character.ground.normal), hit.point) if character.grounded else height
+    rise = min(hit.point[1] - max(behind, height), plane_height(hit.point, hit.normal, before) - height)
+    return rise <= (character.step_height if character.grounded else character.skin) + character.epsilon
+
+
+@inline
+def _raised(character: Record, contacts: Record, trial: _Trial, motion: Vector) -> _Trial:
+    """The trial stood on the walkable ground that it is sunk into. It has no ground if anything else is in the way."""
+    lift, support, ground = 0.0, contacts.items[0], vec(character.ground.normal)
+    for contact in each(contacts):
+        if not is_walkable(character, vec(contact.normal)):
+            return _Trial(trial.position, miss())
+        if -contact.separation / contact.normal[1] > lift:
+            lift, support = -contact.separation / contact.normal[1], contact
+    by_slope = flat_length(motion) * (flat_length(ground) / ground[1])
+    allowed = max(character.step_height, by_slope) if character.grounded else character.skin
+    if motion[1] > 0.0 or trial.position[1] + lift - character.position[1] > allowed + character.epsilon:
+        return _Trial(trial.position, miss())
+    footing = Cast(True, False, 0.0, wide(support.body), vec(support.point), vec(support.normal))
+    return _Trial(at_height(trial.position, trial.position[1] + lift), footing)
+
+
+@inline
+def _away_from(contacts: Record) -> Vector:
+    """The sum of the contacts' normals."""
+    away = ZERO
+    for contact in each(contacts):
+        away = add(away, vec(contact.normal))
+    return away
+
+
+@inline
+def _along_wall(character: Record, motion: Vector, away: Vector) -> Vector:
+    tangent = normalize(cross(away, UP))
+    slid = scale(tangent, dot(motion, tangent)) if flat_length(away) > tol.NO_DIRECTION else flat(motion)
+    return at_height(advance(slid, normalize(flat(away)), character.slide_push), motion[1])
+
+
+@inline
+def _go(queries: Record, character: Record, trial: _Trial) -> None:
+    put(character.position, trial.position)
+    footing = trial.ground
+    if footing.blocked:
+        if not character.grounded and not character.request.was_grounded:
+            record_hit(queries, character, footing.body, NOTHING, footing.point, footing.normal)
+        character.grounded, character.vertical_speed, character.ground.body = True, 0.0, footing.body
+        put(character.ground.point, footing.point)
+        put(character.ground.normal, footing.normal)
+    elif character.grounded:
+        take_off(character)

@@ -1,62 +1,82 @@
-"""The few distances that every rule shares, and small facts about touches."""
+"""The distances that follow from the skin, and small facts about contacts and the ground."""
 
 import math
 
-from surefoot._kernels import Record, Vector, dot, inline, put, vec
+from surefoot._character.rules import tolerances as tol
+from surefoot._kernels import (
+    Record,
+    Vector,
+    dot,
+    inline,
+    vec,
+)
 
 UP: Vector = (0.0, 1.0, 0.0)
 
-TREAD = 0.1
-"""A step needs this much tread, or free space, beyond its edge."""
-
-STRIDES = 12
-"""A fast move on the ground is cut into at most this many strides, with a look at the ground after each."""
-
-NEGLIGIBLE = 1e-9
+NOTHING = -1
+"""In place of a body's slot, or of a contact's index."""
 
 
 @inline
-def slack(m: Record) -> float:
-    """How far a sweep may enter the skin. It lets a character at the full skin glide over seams."""
-    return 0.15 * m.skin
+def slop(character: Record) -> float:
+    """How far a sweep may enter the skin."""
+    return tol.SLOP_SHARE * character.skin
 
 
 @inline
-def nudge(m: Record) -> float:
+def lowest_own_separation(character: Record) -> float:
+    """The lowest separation that our own movement can cause. Anything deeper has moved into us."""
+    return -tol.OWN_DEPTH * slop(character) - character.epsilon
+
+
+@inline
+def longest_nudge(character: Record) -> float:
     """The longest correction that needs no sweep, since nothing is that near."""
-    return 0.8 * max(min(m.nearest, m.skin), 0.0)
+    return tol.NUDGE_SHARE * max(min(character.clearance, character.skin), 0.0)
 
 
 @inline
-def is_touching(m: Record, touch: Record) -> bool:
-    """Only these constrain a move, since the plane of a farther edge would block where nothing is.
+def is_squeezed(character: Record) -> bool:
+    """Whether something is nearer than the character's own movement can have brought it."""
+    return character.clearance - character.skin < lowest_own_separation(character)
 
-    In a corner, leaving one wall's slack opens as wide a gap to the other. That one must still count.
+
+@inline
+def has_moved(character: Record) -> bool:
+    return character.used.substeps > 0
+
+
+@inline
+def is_touching(character: Record, contact: Record) -> bool:
+    """Whether a contact is near enough to constrain a move. The plane of a farther edge would block where nothing is.
+
+    In a corner, leaving one wall's slop opens as wide a separation from the other, which must still count.
     """
-    return touch.gap <= slack(m) + 2.0 * m.hair
+    return contact.separation <= slop(character) + 2.0 * character.epsilon
 
 
 @inline
-def deepest_own(m: Record) -> float:
-    """The least gap that the character's own strides can leave. Anything nearer has moved into it."""
-    return -1.2 * slack(m) - m.hair
+def restored_separation(contact: Record, lowest: float) -> float:
+    """The separation to make good. One below `lowest` is left to depenetration, and only must not get deeper."""
+    return contact.separation if contact.separation >= lowest else 0.0
 
 
 @inline
-def restored_gap(touch: Record, deepest: float) -> float:
-    """The gap to make good. One deeper than `deepest` is left to the push-out, and only must not grow."""
-    return touch.gap if touch.gap >= deepest else 0.0
+def goes_into(contact: Record, motion: Vector) -> bool:
+    """Whether a motion would take the character into a contact's skin."""
+    into = dot(vec(contact.normal), motion)
+    return into < -tol.NEGLIGIBLE and contact.separation + into < 0.0
 
 
 @inline
-def is_walkable(m: Record, normal: Vector) -> bool:
-    return normal[1] >= m.least_up
+def is_walkable(character: Record, normal: Vector) -> bool:
+    return normal[1] >= character.cos_max_slope
 
 
 @inline
-def feet(m: Record) -> float:
-    """The height of ground that the character would rest on where it is."""
-    return m.position[1] - m.half[1] - m.skin
+def feet(character: Record) -> float:
+    """The height of level ground that the character would rest on where it is."""
+    return character.position[1] - character.shape.half[1] - character.skin
 
 
 @inline
@@ -87,22 +107,6 @@ def plane_height(point: Vector, normal: Vector, where: Vector) -> float:
 
 
 @inline
-def ground_height(m: Record, where: Vector) -> float:
+def ground_height(character: Record, where: Vector) -> float:
     """The height that the ground last stood on would have, if it went on to `where`."""
-    return plane_height(vec(m.ground_point), vec(m.ground_normal), where)
-
-
-@inline
-def goes_into(touch: Record, motion: Vector) -> bool:
-    into = dot(vec(touch.normal), motion)
-    return into < -NEGLIGIBLE and touch.gap + into < 0.0
-
-
-@inline
-def stand_on(m: Record, touch: Record) -> None:
-    surface = vec(touch.surface)
-    m.ground_is_guessed = dot(surface, surface) == 0.0
-    m.grounded, m.wedged, m.ground = True, False, touch.body
-    put(m.ground_point, vec(touch.point))
-    put(m.ground_normal, surface if is_walkable(m, surface) else vec(touch.normal))
-    put(m.slope, vec(touch.normal))
+    return plane_height(vec(character.ground.point), vec(character.ground.normal), where)

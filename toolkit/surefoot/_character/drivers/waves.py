@@ -1,0 +1,59 @@
+"""Split a crowd whose members block one another into waves that can each be replayed as one batch.
+
+A member's wave comes after that of every earlier member that it could reach. So the result is exactly that of
+moving them one by one.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot._character.drivers.workspace import Mover
+from surefoot._geometry.checks import Floats
+from surefoot._kernels import Table, kernel
+from surefoot._world.world import World
+
+
+def waves_of(
+    world: World, crowd: Mover, members: NDArray[np.int64], boxes: Floats
+) -> list[NDArray[np.int64]]:
+    """`boxes` holds the box that each member's move cannot leave. The world must be flushed."""
+    slots = crowd._slots[members]
+    centres = world.bodies.position[slots][:, None]
+    # The broadphase knows the others only where they stand. Of two that can meet, the one that reaches farther
+    # finds the other within twice its own reach.
+    reach = np.abs(boxes - centres).max(axis=(1, 2))[:, None, None]
+    found = world.checked_candidates(centres + reach * np.array([[-2.0], [2.0]]))
+    order = slots.argsort()
+    others = order[np.minimum(slots.searchsorted(found[:, 1], sorter=order), len(slots) - 1)]
+    is_member = slots[others] == found[:, 1]
+    asker, other = found[is_member, 0], others[is_member]
+    later, earlier = np.maximum(asker, other), np.minimum(asker, other)
+    by_later, waves = later.argsort(), np.zeros(len(members), np.int64)
+    is_rider = np.isin(crowd._states["ground_id"][members], world.bodies.rows["id"][slots])
+    _assign_waves(later[by_later], earlier[by_later], boxes, is_rider, waves)
+    in_waves = waves.argsort(kind="stable")
+    return np.split(members[in_waves], np.flatnonzero(np.diff(waves[in_waves])) + 1)
+
+
+@kernel
+def _assign_waves(later: Table, earlier: Table, boxes: Table, is_rider: Table, waves: Table) -> None:
+    """Give each member the first wave after those of its earlier neighbours.
+
+    A member that rides on another has a wave to itself, since its box does not yet hold how far it will be carried.
+    """
+    k, first_open, last = 0, 0, -1
+    for member in range(len(waves)):
+        waves[member] = last + 1 if is_rider[member] else first_open
+        while k < len(later) and later[k] == member:
+            other, is_near = earlier[k], earlier[k] != member
+            for axis in range(3):
+                is_near &= (
+                    boxes[member, 0, axis] <= boxes[other, 1, axis]
+                    and boxes[other, 0, axis] <= boxes[member, 1, axis]
+                )
+            if is_near:
+                waves[member] = max(waves[member], waves[other] + 1)
+            k += 1
+        last = max(last, waves[member])
+        if is_rider[member]:
+            first_open = last + 1

@@ -1,0 +1,98 @@
+"""Depenetration: push the character out of what has moved into it."""
+
+from surefoot._character.rules import tolerances as tol
+from surefoot._character.rules.channel import remark
+from surefoot._character.rules.contacts import collect_at
+from surefoot._character.rules.measures import NOTHING, has_moved, lowest_own_separation
+from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
+from surefoot._character.rules.stages import Limit, Stage, Verdict
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    Vector,
+    add,
+    each,
+    inline,
+    length,
+    on_stack,
+    put,
+    scale,
+    subkernel,
+    vec,
+)
+
+
+@subkernel
+def displace(character: Record, offset: Vector) -> None:
+    """Move the character by something other than its own will, which is no part of its velocity."""
+    put(character.position, add(vec(character.position), offset))
+    put(character.displaced, add(vec(character.displaced), offset))
+
+
+@inline
+def needs_push(character: Record) -> bool:
+    """Whether the skin is to be restored by a push. Before it has moved, nothing in its skin is its own doing."""
+    lowest = (
+        lowest_own_separation(character) if has_moved(character) else -tol.PUSH_THRESHOLD * character.epsilon
+    )
+    return character.clearance - character.skin < lowest and character.used.pushes < tol.MAX_PUSHES
+
+
+@subkernel
+def depenetrate(queries: Record, character: Record, contacts: Record) -> bool:
+    """Push the character by the shortest way that restores its skin. Returns whether it has moved.
+
+    A push is not swept, because a sweep that starts deep in a floor would catch on its seams. Contacts are
+    collected as far out as the push is long instead: one that respects all their planes cannot enter any of them.
+    """
+    used, moved = character.used, False
+    margin = usual_margin = tol.CONTACT_REACH * character.skin
+    while needs_push(character):
+        push, possible = _best_push(character, contacts)
+        allowed = tol.PUSH_RADII * character.shape.radius - used.push_distance
+        size, character.crushed, queries.stage = min(length(push), allowed), not possible, Stage.DEPENETRATION
+        if character.crushed or size <= character.epsilon:
+            if character.crushed:
+                remark(queries, Verdict.CRUSHED)
+            elif size < length(push):
+                remark(queries, Limit.PUSH_DISTANCE)
+            used.pushes = tol.MAX_PUSHES
+            break
+        used.pushes += 1
+        if used.pushes == tol.MAX_PUSHES:
+            remark(queries, Limit.PUSHES)
+        if size + character.skin <= margin:
+            displace(character, scale(push, size / length(push)))
+            used.push_distance, margin, moved = used.push_distance + size, usual_margin, True
+        else:
+            margin = min(2.0 * size, allowed) + usual_margin
+        collect_at(queries, character, contacts, vec(character.position), margin, NOTHING)
+    return moved
+
+
+@inline
+def _best_push(character: Record, contacts: Record) -> tuple[Vector, bool]:
+    """The shortest push that restores the skin, or as much of it as fits, and whether any frees the character."""
+    push, possible = shortest_push(character, contacts, character.skin)
+    if possible:
+        return push, True
+    push, possible = shortest_push(character, contacts, 0.0)
+    fits, too_much = 0.0, character.skin
+    while possible and too_much - fits > character.epsilon:
+        wider, works = shortest_push(character, contacts, (fits + too_much) / 2)
+        if works:
+            push, fits = wider, (fits + too_much) / 2
+        else:
+            too_much = (fits + too_much) / 2
+    return push, possible
+
+
+@subkernel
+def shortest_push(character: Record, contacts: Record, clearance: float) -> tuple[Vector, bool]:
+    """The shortest push that leaves `clearance` to every contact, and whether there is one."""
+    planes = clear(on_stack(1, PLANES)[0])
+    for contact in each(contacts):
+        add_plane(planes, vec(contact.normal), clearance - character.skin - contact.separation)
+    push, possible = solve_planes(ZERO, planes, character.epsilon)
+    longest = tol.LEVERAGE * max(clearance - character.clearance, 0.0) + character.skin
+    return push, possible and length(push) <= longest

@@ -1,0 +1,117 @@
+"""The records that the rules work on. Their vectors are in axes with y up."""
+
+import numpy as np
+
+from surefoot._character.rules import tolerances as tol
+from surefoot._kernels import list_of
+
+VECTOR = ("f8", 3)
+
+SETTINGS = np.dtype(
+    [
+        ("step_height", "f8"),
+        ("cos_max_slope", "f8"),  # the upward part of the steepest walkable normal
+        ("tan_max_slope", "f8"),  # rise over run of the steepest walkable slope
+        ("snap_distance", "f8"),
+        ("skin", "f8"),
+        ("gravity", "f8"),
+        ("slide_push", "f8"),  # for the discrete controller
+    ],
+    align=True,
+)
+
+_SHAPE = np.dtype(
+    [
+        ("half", *VECTOR),  # of the upright box around the character
+        ("radius", "f8"),  # half its width where it is narrowest
+        ("edges", "f8", (2, 3)),  # its horizontal half edges, as it is turned
+        ("longest_unswept", "f8"),  # a substep this short needs no sweep if it ends in the clear
+    ],
+    align=True,
+)
+
+_REQUEST = np.dtype(
+    [
+        ("dt", "f8"),
+        ("velocity", *VECTOR),  # the desired horizontal velocity
+        ("rise", "f8"),  # the desired vertical velocity
+        ("start", *VECTOR),
+        ("was_grounded", "?"),
+    ],
+    align=True,
+)
+
+_GROUND = np.dtype(
+    [
+        ("body", "i4"),  # or -1
+        ("is_guessed", "?"),  # the backend gave no surface normal, so `normal` is the contact's
+        ("point", *VECTOR),
+        ("normal", *VECTOR),  # of the surface
+        ("slope", *VECTOR),  # the normal of the contact itself, which on an edge is not the surface's
+    ],
+    align=True,
+)
+
+_USED = np.dtype(
+    [
+        ("substeps", "i4"),
+        ("stalls", "i4"),
+        ("retreats", "i4"),
+        ("corrections", "i4"),
+        ("pushes", "i4"),
+        ("refused_steps", "i4"),
+        ("push_distance", "f8"),
+    ],
+    align=True,
+)
+
+CHARACTER = np.dtype(
+    [
+        # These stay as they are during a move.
+        *SETTINGS.descr,
+        ("epsilon", "f8"),  # a distance too small for the backend to be sure of
+        ("shape", _SHAPE),
+        ("request", _REQUEST),
+        # The move changes these.
+        ("position", *VECTOR),
+        ("carry", *VECTOR),  # how far its platform has still to carry it
+        ("displaced", *VECTOR),  # by platforms and depenetration, which are no part of its velocity
+        ("time_left", "f8"),
+        ("vertical_speed", "f8"),  # at the end of the move
+        ("mean_rise", "f8"),  # the mean vertical velocity over the time left, while it is in the air
+        ("clearance", "f8"),  # the distance to the nearest thing, when contacts were last collected
+        ("grounded", "?"),
+        ("wedged", "?"),
+        ("crushed", "?"),
+        (
+            "in_the_open",
+            "?",
+        ),  # it touched nothing but plain ground, so it may set off without collecting contacts
+        ("ground", _GROUND),  # what it stands on, or last stood on
+        ("refused_normal", *VECTOR),  # of the last step that it failed to climb
+        ("used", _USED),  # how much of each limit
+    ],
+    align=True,
+)
+"""One character during one move."""
+
+UNKNOWN, GROUND, WALL, STEP = range(4)
+"""What a contact is to a walking character. It stands on ground, slides along a wall and climbs a step."""
+
+CONTACT = np.dtype(
+    [
+        ("separation", "f8"),  # the distance less the skin
+        ("point", *VECTOR),
+        ("normal", *VECTOR),
+        ("surface", *VECTOR),  # the normal of the face at `point`, or zero if the backend gives none
+        ("top", "f8"),  # the height of a step
+        ("body", "i4"),
+        ("triangle", "i4"),
+        ("role", "i4"),
+        ("is_hit", "?"),  # it stops or deflects the move
+    ],
+    align=True,
+)
+
+CONTACTS = list_of(CONTACT, tol.MAX_CONTACTS)
+"""What a character touches where it is. Whatever moves the character collects them again."""

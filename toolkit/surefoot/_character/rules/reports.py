@@ -1,0 +1,51 @@
+"""Keep what a move has to report: what it hit, and the path that is later swept against the triggers."""
+
+from surefoot._character.rules import tolerances as tol
+from surefoot._character.rules.channel import in_world, remark
+from surefoot._character.rules.stages import Limit
+from surefoot._kernels import Record, Vector, dot, each, length, put, sub, subkernel, vec
+
+
+@subkernel
+def record_hits(queries: Record, character: Record, contacts: Record) -> None:
+    """Report the contacts that are marked as hits."""
+    for contact in each(contacts):
+        if contact.is_hit:
+            contact.is_hit = False
+            record_hit(
+                queries, character, contact.body, contact.triangle, vec(contact.point), vec(contact.normal)
+            )
+
+
+@subkernel
+def record_hit(
+    queries: Record, character: Record, body: int, triangle: int, point: Vector, normal: Vector
+) -> None:
+    """Report that something stopped or deflected the move, unless the same face of it has already."""
+    hits, normal = queries.hits, in_world(queries, normal)
+    for earlier in each(hits):
+        if earlier.body == body and dot(vec(earlier.normal), normal) >= tol.SAME_HIT:
+            return
+    if hits.count == tol.MAX_HITS:
+        remark(queries, Limit.HITS)
+    elif not queries.halted:
+        hit = hits.items[hits.count]
+        hit.body, hit.triangle = body, triangle
+        hit.distance = length(sub(vec(character.position), vec(character.request.start)))
+        put(hit.point, in_world(queries, point))
+        put(hit.normal, normal)
+        hits.count += 1
+
+
+@subkernel
+def record_path(queries: Record, character: Record) -> None:
+    """Add the character's position to its path. It must be one that will not be taken back."""
+    if queries.trigger_count == 0 or queries.halted:
+        return
+    path, position = queries.path, in_world(queries, vec(character.position))
+    if path.count > 0 and vec(path.items[path.count - 1].at) == position:
+        return
+    if path.count == tol.MAX_PATH_POINTS:
+        remark(queries, Limit.PATH_POINTS)
+    path.count = min(path.count + 1, tol.MAX_PATH_POINTS)
+    put(path.items[path.count - 1].at, position)

@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("surefoot_conformance.rig")
 
 import surefoot as sf  # noqa: E402
+from surefoot._plugins.host import Host  # noqa: E402
 from surefoot._plugins.selection import PHASES, Choice, select  # noqa: E402
 from surefoot._plugins.validator import Validator  # noqa: E402
 from surefoot_conformance import reporting, subjects  # noqa: E402
@@ -20,6 +21,7 @@ LOOSEST = 2e-3
 """A backend that declares a looser tolerance than this fails."""
 
 _EXACT = 1e-6
+_OFFERS_POINTERS = pytest.StashKey[bool]()
 _MANAGERS = pytest.StashKey[list[sf.CollisionManager]]()
 
 
@@ -77,10 +79,31 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     axes = dict(marker.kwargs) if marker else {}
     if "scene" in metafunc.fixturenames:
         axes = {**axes, "form": axes.get("form", FORMS), "heading": axes.get("heading", HEADINGS)}
+    if "driver" in metafunc.fixturenames and (drivers := _drivers_for(metafunc)) != ("replay",):
+        metafunc.parametrize("driver", drivers)
     if axes:
         cases = combinations(axes, metafunc.config.getoption("--full"))
         ids = [",".join(f"{name}={value}" for name, value in zip(axes, case, strict=True)) for case in cases]
         metafunc.parametrize(list(axes), cases, ids=ids)
+
+
+def _drivers_for(metafunc: pytest.Metafunc) -> tuple[str, ...]:
+    """Both drivers where the backend offers function pointers and the subject has characters in it."""
+    stash = metafunc.config.stash
+    if _OFFERS_POINTERS not in stash:
+        host = Host(_chosen(metafunc.config))
+        try:
+            stash[_OFFERS_POINTERS] = host.function_pointers() is not None
+        finally:
+            host.close()
+    has_characters = subjects.of(metafunc.definition.path) not in subjects.WITHOUT_CHARACTERS
+    return ("replay", "direct") if stash[_OFFERS_POINTERS] and has_characters else ("replay",)
+
+
+@pytest.fixture
+def driver() -> str:
+    """Under `"replay"` every answer is validated. Under `"direct"` nothing wraps the hooks, and threads are on."""
+    return "replay"
 
 
 @pytest.fixture(scope="session")
@@ -102,18 +125,22 @@ def slop(tolerance: float) -> float:
 
 @pytest.fixture
 def new_manager(
-    request: pytest.FixtureRequest, choices: dict[str, Choice]
+    request: pytest.FixtureRequest, choices: dict[str, Choice], driver: str
 ) -> Iterator[Callable[..., sf.CollisionManager]]:
-    """Makes managers on the backend under test, with every answer validated."""
+    """Makes managers on the backend under test, for the driver under test."""
     for marker in request.node.iter_markers("needs"):
         backend = choices["narrowphase"].backend
         if marker.args[0] not in backend.capabilities:
             pytest.skip(f"backend {backend.name!r} does not declare the capability {marker.args[0]!r}")
     made = request.node.stash.setdefault(_MANAGERS, [])
 
-    def make(plugins: tuple[object, ...] = (), **options: Any) -> sf.CollisionManager:
+    def make(
+        plugins: tuple[object, ...] = (), is_validated: bool = True, **options: Any
+    ) -> sf.CollisionManager:
         phases: dict[str, Any] = {phase: choice.backend for phase, choice in choices.items()}
-        made.append(sf.CollisionManager(**phases, plugins=[Validator(phases), *plugins], **options))
+        validators = [Validator(phases)] if driver == "replay" and is_validated else []
+        options = {"threads": 2} | options
+        made.append(sf.CollisionManager(**phases, plugins=[*validators, *plugins], **options))
         return made[-1]
 
     yield make

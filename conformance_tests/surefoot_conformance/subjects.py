@@ -10,6 +10,9 @@ FOLDER = Path(__file__).resolve().parent
 REQUIRED = ("step-up", "slope", "slide", "no-tunnelling")
 """What every backend promises. A test of these that is skipped has failed."""
 
+WITHOUT_CHARACTERS = ("contract", "queries", "drivers")
+"""These are not run once for each driver: they move no character, or choose their drivers themselves."""
+
 
 def check(names: Iterable[str]) -> None:
     known = sorted(filter(None, map(of, FOLDER.iterdir())))

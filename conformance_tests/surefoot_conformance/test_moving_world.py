@@ -7,7 +7,7 @@ import pytest
 
 import surefoot as sf
 from surefoot_conformance.rig import EAST, SHAPES, STILL, WEST
-from surefoot_conformance.rig.scene import turn
+from surefoot_conformance.rig.stage import turn
 
 cases = pytest.mark.cases
 DT = 1 / 60

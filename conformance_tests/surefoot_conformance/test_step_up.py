@@ -7,7 +7,7 @@ import pytest
 
 import surefoot as sf
 from surefoot_conformance.rig import ALL_RATES, EAST, SHAPES, STILL, WEST, towards
-from surefoot_conformance.rig.scene import turn
+from surefoot_conformance.rig.stage import turn
 
 cases = pytest.mark.cases
 

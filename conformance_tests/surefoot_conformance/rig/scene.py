@@ -15,18 +15,15 @@ from scipy.spatial.transform import Rotation
 
 import surefoot as sf
 from surefoot_conformance.rig.oracle import Floats
+from surefoot_conformance.rig.stage import Stage, turn
 from surefoot_conformance.rig.walker import Walker
 
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 _BOX_FACES = ConvexHull(_CORNERS).simplices
 
 
-def turn(axis: str, degrees: float) -> Rotation:
-    return Rotation.from_euler(axis, degrees, degrees=True)
-
-
-class Scene:
-    """`slop` is what a backend's declared tolerance adds to every allowance: nothing for an exact one."""
+class Scene(Stage):
+    """Builds its pieces as `"primitives"` or as one `"mesh"`, as `form` says."""
 
     def __init__(
         self,
@@ -38,13 +35,10 @@ class Scene:
         up: str = "y",
     ) -> None:
         self._again = new_manager, slop, form, heading
-        self.manager, self.slop, self.form = new_manager(up=up), slop, form
-        self._heading, self._offset, self._up = heading, offset, up
-        self.turn = (turn("x", 90) if up == "z" else Rotation.identity()) * turn("y", heading)
-        self._matrix, self._origin = self.turn.as_matrix(), np.array([offset, offset / 2, -offset])
+        super().__init__(new_manager(up=up), slop, heading, offset)
+        self.form, self._heading, self._offset, self._up = form, heading, offset, up
         self._names: list[str] = []
         self._unbuilt: list[Floats] = []
-        self.triangles = np.zeros((0, 3, 3))
 
     def __str__(self) -> str:
         place = f"{self.form}, heading {self._heading:g}°, {self._up} up, offset {self._offset:g}"
@@ -56,18 +50,6 @@ class Scene:
 
     def approx(self, value: Any, within: float = 1e-5) -> Any:
         return pytest.approx(value, abs=within + self.slop)
-
-    def world(self, points: ArrayLike) -> Floats:
-        return self.world_vector(points) + self._origin
-
-    def world_vector(self, vectors: ArrayLike) -> Floats:
-        return np.asarray(vectors, float) @ self._matrix.T
-
-    def local(self, points: ArrayLike) -> Floats:
-        return self.local_vector(np.asarray(points, float) - self._origin)
-
-    def local_vector(self, vectors: ArrayLike) -> Floats:
-        return np.asarray(vectors, float) @ self._matrix
 
     def body(
         self, half: ArrayLike, centre: ArrayLike, tilt: Rotation | None = None, **options: Any

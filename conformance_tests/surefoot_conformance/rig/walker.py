@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,9 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 import surefoot as sf
 from surefoot_conformance.rig import oracle
 from surefoot_conformance.rig.oracle import Floats
-
-if TYPE_CHECKING:
-    from surefoot_conformance.rig.scene import Scene
+from surefoot_conformance.rig.stage import Stage
 
 EAST, WEST, STILL = (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 0.0, 0.0)
 ALL_RATES = (60, 1000, 30, 144, 240)
@@ -60,7 +58,7 @@ class Track:
 class Walker:
     def __init__(
         self,
-        scene: Scene,
+        scene: Stage,
         at: Sequence[float],
         shape: str = "capsule",
         discrete: bool = False,

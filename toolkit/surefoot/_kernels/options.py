@@ -3,7 +3,6 @@
 No `fastmath`, which changes results, and no `prange`, whose thread layers break under `fork`.
 """
 
-import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,7 +10,6 @@ import numba
 from numba import types
 
 from surefoot._kernels.cache import KernelCache
-from surefoot._kernels.linking import IS_AVAILABLE, EntryCompiler, StepCompiler
 
 if numba.config.DISABLE_JIT:
     raise ImportError("surefoot's kernels only run compiled: unset NUMBA_DISABLE_JIT")
@@ -22,16 +20,12 @@ KERNELS: list[Any] = []
 """Every kernel and callback that has been imported."""
 
 # Without Numba's runtime a kernel counts no references, and one that would allocate fails to compile.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
-_LINKS = IS_AVAILABLE and not os.environ.get("NOLINK")
-_ENTRY = {"pipeline_class": EntryCompiler} if _LINKS else {}
-_STEP = {"pipeline_class": StepCompiler} if _LINKS else {}
-CALLBACK_OPTIONS: dict[str, Any] = {"options": _OPTIONS, **_ENTRY}
+OPTIONS = {"error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It is cached on disk and releases the GIL."""
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS, **_ENTRY)(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
     compiled._cache = KernelCache(function)
     KERNELS.append(compiled)
     return compiled
@@ -49,13 +43,13 @@ def inline(function: Function) -> Function:
 
 def view(function: Function) -> Function:
     """A helper that returns an `array_at`. Numba allows that only if it is pasted in before typing."""
-    return numba.njit(inline="always", **_OPTIONS)(function)
+    return numba.njit(inline="always", **OPTIONS)(function)
 
 
 def _callable_from_kernels(function: Function, forceinline: bool) -> Function:
-    compiled = numba.njit(
-        no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=forceinline, **_OPTIONS, **_STEP
-    )(function)
+    compiled = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=forceinline, **OPTIONS)(
+        function
+    )
     resolve = compiled.get_call_template
     # Numba would compile the function again for each constant and each width of integer that it is given.
     compiled.get_call_template = lambda arguments, keywords: resolve(

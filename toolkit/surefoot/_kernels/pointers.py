@@ -13,7 +13,7 @@ from numba.core.ccallback import CFunc
 from numba.extending import intrinsic
 
 from surefoot._kernels.cache import KernelCache
-from surefoot._kernels.options import CALLBACK_OPTIONS, KERNELS
+from surefoot._kernels.options import KERNELS, OPTIONS
 
 
 class Callback:
@@ -21,8 +21,8 @@ class Callback:
 
     def __init__(self, function: Callable[..., int]) -> None:
         arguments = (types.int64,) * function.__code__.co_argcount
-        self._function: Any = CFunc(function, (arguments, types.int64), {}, **CALLBACK_OPTIONS)
-        self._function._cache = KernelCache(function)
+        self._function: Any = CFunc(function, (arguments, types.int64), {}, OPTIONS)
+        vars(self._function)["_cache"] = KernelCache(function)
         self.__name__ = function.__name__
         KERNELS.append(self)
 

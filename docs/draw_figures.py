@@ -123,7 +123,7 @@ def stepping() -> Figure:
     capsule(axes, 1 - np.sqrt(RADIUS**2 - 0.1**2), 0)
     axes.plot([1, 1.1], [0.46, 0.46], color=RED, linewidth=3)
     arrow(axes, (1.06, 0.46), (1.06, 0.2), RED)
-    label(axes, 1.13, 0.46, "blade", RED, "left")
+    label(axes, 1.13, 0.46, "probe", RED, "left")
     arrow(axes, (0.9, 0.46), (0.9, 0), GREEN)
     label(axes, 0.87, 0.36, "ray to\nthe foot", GREEN, "right")
     axes.plot([1, 1.25], [0, 0], ":", color=INK)

@@ -34,6 +34,7 @@ QUICK = 0.02
 BENCHMARKS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "crowd": walking.crowd_rows,
     "lone": walking.lone_rows,
+    "drivers": walking.driver_rows,
     "triggers": triggers.rows,
     "sweeps": casting.sweep_rows,
     "rays": casting.ray_rows,

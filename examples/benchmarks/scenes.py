@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import surefoot as sf
+from surefoot.backend import Backend
 
 Floats = NDArray[np.float64]
 
@@ -18,9 +19,11 @@ _CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T
 _SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 
 
-def manager_with(level: sf.Mesh | None = None, threads: int = 1) -> sf.CollisionManager:
+def manager_with(
+    level: sf.Mesh | None = None, threads: int = 1, backend: str | Backend = "native"
+) -> sf.CollisionManager:
     """The default manager on so many cores, whatever backend the environment or a config file names."""
-    manager = sf.CollisionManager("native", threads=threads)
+    manager = sf.CollisionManager(backend, threads=threads)
     if level is not None:
         manager.add(sf.CollisionComponent(level))
     return manager

@@ -10,7 +10,7 @@ import casting
 import walking
 from measuring import Settings, Trial, Work, race, race_again
 from scenes import TERRAIN_TRIANGLES, terrain
-from table import AtMost, Row, scaled
+from table import AtMost, Faster, Row, scaled
 
 FRAMES = 30
 ONE, TWO = "one thread", "two threads"
@@ -23,7 +23,7 @@ def rows(settings: Settings) -> Iterator[Row]:
         seconds, ends = race(trials, settings.repeats, time.perf_counter)
         agreement.identical(f"a crowd on {name}", ends)
         costs, work = scaled(seconds, 1e3 / FRAMES), f"Two threads: a crowd of {count:,} on {name}"
-        yield Row(work, "ms a frame, wall clock", costs[TWO], ONE, costs[ONE], aim=AtMost(16.7))
+        yield Row(work, "ms a frame, wall clock", costs[TWO], ONE, costs[ONE], Faster(1.6), AtMost(16.7))
     ground = terrain(settings.size(TERRAIN_TRIANGLES))
     for kind, contender, count in (
         ("rays", casting.surefoot_rays, settings.size(casting.RAYS)),

@@ -6,6 +6,8 @@ All contenders get the same level, capsule, settings, starts and headings, and h
 import math
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import agreement
@@ -13,15 +15,21 @@ import numpy as np
 import peers
 from measuring import Settings, Work, race
 from scenes import CAPSULE, DT, SPEED, Floats, manager_with
-from table import Faster, Row, against, scaled
+from table import Faster, Row, Within, against, scaled
 
 import surefoot as sf
+import surefoot_native
 
 GRAVITY = 9.81
 FRAMES = 60
 FRAMES_PER_HEADING = 30
 LONE_WALKS = 100
 """A lone character is timed from this many starts in turn, since one place may be cheap or dear."""
+
+TAKING_TURNS = 120
+
+BY_HOOKS = replace(surefoot_native.backend, api_version=1)
+"""Function pointers came with version 2, so this is the native backend under the replay driver."""
 
 STRAY = 0.75
 """How far from ours a peer's median walk of 5 m may end. Some peers slow down on slopes."""
@@ -65,15 +73,37 @@ def surefoot_alone(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
             player.position = position
             for velocity in route:
                 player.move(velocity, DT)
-                position = player.position
+                position, _grounded = player.position, player.grounded
             ends.append(position)
         return np.array(ends)
 
     return work
 
 
-def surefoot_crowd(level: sf.Mesh, starts: Floats, velocities: Floats, threads: int = 1) -> Work:
-    crowd = manager_with(level, threads).add(sf.Crowd(starts, CAPSULE))
+def surefoot_in_turn(level: sf.Mesh, starts: Floats, velocities: Floats) -> Work:
+    """A `CharacterController` for each start. They pass through one another, so their paths are those of one alone."""
+    manager = manager_with(level)
+    players = [
+        manager.add(sf.CharacterController(CAPSULE, position=start, layer=2, mask=1)) for start in starts
+    ]
+    players[0].move((0, 0, 0), DT)
+    players[0].position = starts[0]
+    frames = [[tuple(velocity) for velocity in frame] for frame in velocities.tolist()]
+
+    def work() -> Floats:
+        for frame in frames:
+            for player, velocity in zip(players, frame, strict=True):
+                player.move(velocity, DT)
+                _position, _grounded = player.position, player.grounded
+        return np.array([player.position for player in players])
+
+    return work
+
+
+def surefoot_crowd(
+    level: sf.Mesh, starts: Floats, velocities: Floats, threads: int = 1, backend: Any = "native"
+) -> Work:
+    crowd = manager_with(level, threads, backend).add(sf.Crowd(starts, CAPSULE))
     crowd.move((0, 0, 0), DT)
     crowd.teleport(slice(None), starts)
 
@@ -163,12 +193,29 @@ def crowd_rows(settings: Settings) -> Iterator[Row]:
         yield against("rapier3d", f"A crowd of {count:,} on {name}", "µs a move", costs, Faster(5))
 
 
+def driver_rows(settings: Settings) -> Iterator[Row]:
+    """What it costs to take turns, and to go through the hooks."""
+    few, many = settings.size(TAKING_TURNS), settings.size(1000)
+    replayed = partial(surefoot_crowd, backend=BY_HOOKS)
+    for name, level in settings.levels.items():
+        for work, count, ours, beside, theirs, target in (
+            (f"{few} controllers in turn", few, surefoot_in_turn, "one alone", surefoot_alone, Within(1.3)),
+            (f"A crowd of {many:,} under replay", many, replayed, "direct", surefoot_crowd, Within(2)),
+        ):
+            trials = settings.entrants({"surefoot": ours, beside: theirs}, *wandering_on(level, count))
+            seconds, ends = race(trials, settings.repeats)
+            agreement.identical(f"{work} on {name}", ends)
+            yield against(
+                beside, f"{work} on {name}", "µs a move", scaled(seconds, 1e6 / (count * FRAMES)), target
+            )
+
+
 def lone_rows(settings: Settings) -> Iterator[Row]:
     every = []
     for name, level in settings.levels.items():
         every.append(costs := _lone_costs(settings, name, level))
         yield against("rapier3d", f"One character on {name}", "µs a move", costs, Faster(1))
-        yield against("culverin", f"One character on {name}", "µs a move", costs, aim=Faster(1))
+        yield against("culverin", f"One character on {name}", "µs a move", costs, Faster(1.2))
     means = {name: statistics.geometric_mean(costs[name] for costs in every) for name in every[0]}
     yield against("rapier3d", "One character, geometric mean", "µs a move", means, Faster(2))
 

@@ -24,6 +24,14 @@ figure.axes[0].set(xlim=(-3, 1), ylim=(-0.5, 2.5))
 figure.savefig("close.png")
 # --8<-- [end:zoom]
 
+# --8<-- [start:trace]
+manager.add(sf.BoxCollisionComponent((0.5, 0.2, 0.5), position=(-3, 0.2, -2)))  # a ledge of 40 cm
+player.position = (-3.81, 0.91, -2)
+trace = player.trace((3, 0, 0), dt=1 / 60)
+print(trace)
+sf.plot(manager, "trace.png", view="front", trace=trace)
+# --8<-- [end:trace]
+
 # --8<-- [start:export]
 scene = sf.export_scene(manager, "world.glb")
 pose, geometry = scene.graph[f"capsule {player.id}"]

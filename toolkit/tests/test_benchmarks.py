@@ -13,6 +13,7 @@ TINY = 0.001
 ROWS = {
     "crowd": 1,
     "lone": 3,
+    "drivers": 2,
     "triggers": 1,
     "sweeps": 2,
     "rays": 1,

@@ -1,20 +1,25 @@
 """What is listed in `public_api.txt` is promised for good. Add lines to it; never change or remove one.
 
-Run this file as a script to print the present list.
+A signature that gains options gets a second line. Run this file as a script to append what is new.
 """
 
+import ast
 import dataclasses
 import enum
 import inspect
+import re
 import types
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import surefoot
 import surefoot.backend
 from surefoot._cli import _parser
 from surefoot._plugins.config import KEYS
+
+PROMISES = Path(__file__).with_name("public_api.txt")
 
 
 def parameters(function):
@@ -44,7 +49,7 @@ def class_lines(name, cls):
 
 RESULTS = {
     "CharacterState", "Contact", "Event", "FrameEvents", "Ground", "Grounds", "Group", "Hit", "Hits", "Member",
-    "Pose", "Poses", "Shape", "ShapeData", "Snapshot",
+    "Pose", "Poses", "Shape", "ShapeData", "Snapshot", "Trace", "TraceRow",
 }  # fmt: skip
 """Users are given these and do not make them, so their constructors are no promise."""
 
@@ -68,8 +73,51 @@ def present():
     return lines + [f"config key {key}" for key in KEYS]
 
 
-def test_the_public_names_and_signatures_are_the_promised_ones():
-    assert present() == Path(__file__).with_name("public_api.txt").read_text().splitlines()
+def arguments(line):
+    """The positional and the keyword-only arguments of a signature, each with its default."""
+    listed = re.sub(r"<[^>]*>", "...", line[line.index("(") :])
+    given = ast.parse(f"def f{listed}: ...").body[0].args
+    defaults = [None] * (len(given.args) - len(given.defaults)) + given.defaults
+    pairs = zip([*given.args, *given.kwonlyargs], [*defaults, *given.kw_defaults], strict=True)
+    named = [(argument.arg, default and ast.unparse(default)) for argument, default in pairs]
+    return named[: len(given.args)], set(named[len(given.args) :]), (bool(given.vararg), bool(given.kwarg))
+
+
+def keeps(promise, line):
+    """Whether a line offers all that a promised one did: it may add options, or make an attribute assignable."""
+    if line in (promise, f"{promise} (assignable)"):
+        return True
+    if (
+        " (assignable)" in promise + line
+        or "(" not in promise
+        or not line.startswith(promise.split("(")[0] + "(")
+    ):
+        return False
+    (old, old_named, old_stars), (new, new_named, new_stars) = arguments(promise), arguments(line)
+    added = [*new[len(old) :], *(new_named - old_named)]
+    is_whole = new[: len(old)] == old and old_named <= new_named and old_stars == new_stars
+    return is_whole and all(default for _, default in added)
+
+
+def test_every_promise_is_kept_and_nothing_is_public_without_one():
+    promised, lines = PROMISES.read_text().splitlines(), present()
+    assert [promise for promise in promised if not any(keeps(promise, line) for line in lines)] == []
+    assert [line for line in lines if line not in promised] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "is_kept"),
+    [
+        ("f(a, b=1, c=0, *, d=2, e=3)", True),
+        ("f(a, b=1, *, d=2, e)", False),
+        ("f(a, b=2, *, d=2)", False),
+        ("f(a, c=0, b=1, *, d=2)", False),
+        ("f(a, b=1)", False),
+        ("ff(a, b=1, *, d=2)", False),
+    ],
+)
+def test_a_signature_may_only_gain_options(line, is_kept):
+    assert keeps("f(a, b=1, *, d=2)", line) == is_kept
 
 
 def test_nothing_else_looks_public():
@@ -80,4 +128,5 @@ def test_nothing_else_looks_public():
 
 
 if __name__ == "__main__":
-    print(*present(), sep="\n")
+    known = PROMISES.read_text().splitlines()
+    PROMISES.write_text("".join(f"{line}\n" for line in dict.fromkeys([*known, *present()])))

@@ -65,7 +65,7 @@ def of_most(nodes: Table, places: Table, asked: Table, ids: Table, found: Table)
 def _meet(
     nodes: Table, stack: Table, height: int, among: int, asked: Table, found: Table, count: int
 ) -> tuple[int, int]:
-    """Take the top meeting. Two bodies are a pair; otherwise the sides take turns to be opened."""
+    """Test the top of the stack. Two leaves are a pair; otherwise the two sides are descended in turn."""
     place, index = wide(stack[np.uint64(height)].place), wide(stack[np.uint64(height)].node)
     own, node = nodes[np.uint64(place >> 2)], nodes[np.uint64(index)]
     mine, region = wide(own.child[place & 3]), _region_at(own, place & 3)

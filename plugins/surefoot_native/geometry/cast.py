@@ -19,7 +19,7 @@ _ITERATIONS = 100
 
 
 class Sweep(NamedTuple):
-    """`slim` is `shape` less two grazes: kept one graze away, it never overlaps and always has a normal."""
+    """A moving shape. `slim` is it shrunk by 2 `GRAZE`: stopped one `GRAZE` away, it always has a normal."""
 
     shape: Convex
     slim: Convex

@@ -76,7 +76,7 @@ def find_contacts(shapes: Table, bodies: Table, queries: Table, candidates: Tabl
 def _between_balls(
     shapes: Table, bodies: Table, query: Record, index: int, candidates: Table, hits: Table, count: int
 ) -> tuple[int, int]:
-    """The commonest pair needs no preparation. Returns the first candidate that is left, and the new count."""
+    """Answer the leading candidates while both sides are spheres. Returns the first that is left, and the new count."""
     own, origin, end = shapes[query.shape], vec(query.position), query.first + query.count
     for k in range(query.first, end):
         prefetch(bodies[candidates[min(k + 16, len(candidates) - 1)]], 0)

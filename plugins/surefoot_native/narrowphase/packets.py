@@ -38,7 +38,7 @@ _UNTURNED = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 @inline
 def start_packet_ray(traced: Record, shapes: Table, bodies: Table, ray: Record, candidates: Table) -> None:
-    """A ray that wants only its first hit is traced through the first mesh among its candidates."""
+    """Aim a ray at the first mesh among its candidates. One that wants every hit takes no part in the packet."""
     traced.candidate = traced.leaf = traced.row = -1
     for k in range(ray.first, ray.first + (0 if ray.every else ray.count)):
         body = bodies[candidates[k]]

@@ -12,7 +12,7 @@ from surefoot._world.world import World
 
 
 def has_room(world: World, character: CollisionComponent, shape: Shape, position: Sequence[float]) -> bool:
-    """It has if the new shape overlaps nothing that blocks it, or nothing more deeply than it does now."""
+    """Whether the new shape overlaps nothing that blocks it, or nothing more deeply than the old one does."""
     world.flush(character)
     depths = _depths(world, character, shape, position)
     if not depths:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from surefoot._cli import backends, conformance, inspect, play, walk
+from surefoot._cli import backends, conformance, inspect, play, walk, warm_up
 from surefoot._cli.arguments import Parser, UsageError
 from surefoot._errors import SurefootError
 from surefoot._kernels import announce_compiling
@@ -17,6 +17,7 @@ _COMMANDS = {
     "inspect": inspect,
     "backends": backends,
     "conformance": conformance,
+    "warm-up": warm_up,
 }
 
 _FAILED = 1

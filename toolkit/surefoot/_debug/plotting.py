@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from surefoot._character.tracing import Trace
 from surefoot._debug.canvas import new_figure, require_drawable, save
 from surefoot._debug.contents import Exhibit, Kind, as_path, exhibits
+from surefoot._debug.traces import draw_trace
 from surefoot._debug.views import View, draw_exhibit, view_named
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
@@ -33,6 +35,7 @@ def plot(
     paths: ArrayLike | Iterable[ArrayLike] = (),
     contacts: _Touch | Iterable[_Touch] = (),
     view: str = "top",
+    trace: Trace | None = None,
 ) -> Figure:
     """Draw a manager's world as it is now, to scale. It needs the `plot` extra, and no display.
 
@@ -43,6 +46,7 @@ def plot(
         contacts: A `Hit`, `Hits`, `Contact` or `Event`, or several, to draw as points with their normals.
             Misses are passed over.
         view: `"top"` looks down, `"side"` looks along x, and `"front"` along the other horizontal axis.
+        trace: A move from `CharacterController.trace`. Its queries are drawn by stage, and the view zooms in on it.
 
     Returns:
         The matplotlib figure. Its one set of axes is in the world's coordinates.
@@ -53,6 +57,8 @@ def plot(
     """
     shown, seen = exhibits(manager), view_named(view, manager.up)
     lines, touches = _checked_paths(paths), _checked_contacts(contacts)
+    if not isinstance(trace, Trace | None):
+        raise checks.refuse("trace", "what a character's trace() returned", trace)
     if path is not None:
         require_drawable(as_path(path))
     figure = new_figure()
@@ -61,6 +67,8 @@ def plot(
         draw_exhibit(axes, exhibit, seen)
     _draw_paths(axes, lines, seen)
     _draw_contacts(axes, touches, seen)
+    if trace is not None:
+        draw_trace(axes, trace, seen)
     _label(axes, shown, seen)
     if path is not None:
         save(figure, as_path(path))
@@ -121,6 +129,8 @@ def _label(axes: Axes, shown: list[Exhibit], view: View) -> None:
     axes.set(aspect="equal", xlabel=f"{'xyz'[view.across]}, m", ylabel=f"{'xyz'[view.upward]}, m")
     axes.yaxis.set_inverted(view.flipped)
     kinds = [kind for kind in Kind if any(exhibit.kind is kind for exhibit in shown)]
-    if kinds:
-        keys = [Patch(facecolor=kind.value, label=kind.name.lower()) for kind in kinds]
-        axes.legend(handles=keys, loc="lower left", bbox_to_anchor=(0, 1), ncols=len(keys), frameon=False)
+    keys: list[Any] = [Patch(facecolor=kind.value, label=kind.name.lower()) for kind in kinds]
+    if keys := keys + axes.get_legend_handles_labels()[0]:
+        axes.legend(
+            handles=keys, loc="lower left", bbox_to_anchor=(0, 1), ncols=min(len(keys), 5), frameon=False
+        )

@@ -7,8 +7,6 @@ from typing import Any
 import numba
 import numpy as np
 
-_IS_CHECKED = bool(os.environ.get("SUREFOOT_CHECK_KERNELS"))
-
 
 class Direct:
     """`call` runs the kernel. Every call must pass the types that the first did, and contiguous arrays.
@@ -26,7 +24,7 @@ class Direct:
     def _compile_and_call(self, *arguments: Any) -> Any:
         self._signature = _types_of(self._kernel, arguments)
         self._compiled = self._kernel.compile(self._signature)
-        self.call = self._check_and_call if _IS_CHECKED else self._compiled
+        self.call = self._check_and_call if os.environ.get("SUREFOOT_CHECK_KERNELS") else self._compiled
         return self._compiled(*arguments)
 
     def _check_and_call(self, *arguments: Any) -> Any:

@@ -75,9 +75,9 @@ def blockers(world: World, slot: int, query: NDArray[Any], solids: NDArray[np.in
 
 
 def _past_overlaps(world: World, slot: int, query: NDArray[Any], solids: NDArray[np.int32]) -> NDArray[Any]:
-    """An overlap at the start blocks only motion that goes deeper than it is.
+    """The hits of a sweep that starts in overlap, which blocks only motion that goes deeper.
 
-    So each overlapped body is swept from where the mover would just touch it. Seams in a floor that it is
+    Each overlapped body is swept from where the mover would just touch it. Seams in a floor that it is
     sunk into then stay out of the way, and a wall of the same mesh still stops it.
     """
     asked = query.copy()

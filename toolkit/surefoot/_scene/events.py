@@ -92,7 +92,7 @@ def _owner(scene: Scene, key: int) -> Owner | None:
 
 
 def _listeners(scene: Scene, lists: tuple[NDArray[Any], ...]) -> list[int]:
-    """The keys of the colliders that have a handler, among them all that these events name."""
+    """The keys of colliders that have a handler. It includes every such collider that these events name."""
     if len(scene.owners) + len(scene.events.departed) < sum(map(len, lists)) // 8:  # a few large groups
         keys = [*scene.owners, *scene.events.departed]
     else:

@@ -34,7 +34,7 @@ class Changes(NamedTuple):
 
 
 def find_changes(scene: Scene) -> Changes:
-    """Changes nothing itself, so a backend's error leaves the frame to be tried again."""
+    """The new set of overlaps. Nothing is changed yet, so after a backend's error the frame can be tried again."""
     old = scene.pairs.keys
     if not scene.reporters and len(old) == 0:
         return Changes(old, np.zeros(0, CONTACT_EVENT), np.zeros(0, CONTACT_EVENT))
@@ -63,7 +63,7 @@ def commit(scene: Scene, changes: Changes) -> None:
 
 
 def _candidate_keys(scene: Scene, moved: NDArray[np.int32]) -> NDArray[np.int64]:
-    """Every pair that reports holds a reporter, so ask about those if they are fewer than what moved."""
+    """The sorted keys of the pairs to test. Each holds a reporter, so those are asked about if fewer than moved."""
     asked = moved
     if len(scene.reporters) < len(moved) and len(reporters := slots_of(scene.reporters)) < len(moved):
         asked = reporters
@@ -139,7 +139,10 @@ def _drop_repeats(keys: Table) -> int:
 
 @kernel
 def _ask(rows: Table, keys: Table, queries: Table, candidates: Table, askers: Table) -> tuple[int, int]:
-    """One side of each pair asks about the other: a convex one, and of two the one with the lower id."""
+    """Write a contact query for each pair, and count the queries and the pairs of two meshes, which get none.
+
+    The convex side asks about the other; of two convex sides, the one with the lower id.
+    """
     count, used = 0, 0
     for k in range(len(keys)):
         a, b = keys[k] >> SLOT_BITS, keys[k] & SLOT_MASK
@@ -190,7 +193,7 @@ def _take(
 
 @kernel
 def _merge(rows: Table, old: Table, found: Table, pairs: Table, ended: Table) -> tuple[int, int]:
-    """The new pairs are those found, and the old ones in which nothing moved."""
+    """Write the pairs that now overlap and those that ended, and count both. One in which nothing moved stays."""
     kept, gone, k = 0, 0, 0
     for key in old:
         while k < len(found) and found[k] < key:

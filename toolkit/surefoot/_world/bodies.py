@@ -102,7 +102,7 @@ class Bodies:
 
 @inline
 def fetch(rows: Table, slot: int) -> None:
-    """Ask early for a row that will be needed soon. In a large world, waiting for rows is most of the work."""
+    """Prefetch a row that will be needed soon. In a large world, waiting for memory is most of the work."""
     prefetch(rows[slot], 0)
     prefetch(rows[slot], 56)
     prefetch(rows[slot], 104)

@@ -52,7 +52,6 @@ def use(hook, backend=native, plugins=()):
 @pytest.mark.parametrize(
     ("backend", "cause"),
     [
-        (replace(odd(), api_version=2), "API version 2, but this surefoot speaks version 1"),
         (replace(odd(), broadphase=None, narrowphase=None), "needs a callable"),
         (replace(odd(), capabilities=["thread"]), "Did you mean 'threads'?"),
         (replace(odd(), capabilities="threads"), "capabilities as a list"),

@@ -131,4 +131,4 @@ def test_the_examples_of_the_page_on_debugging_run(matplotlib, tmp_path, monkeyp
     names = runpy.run_path(str(MANUAL))
     assert names["hits"]
     assert names["pose"][:3, 3] == pytest.approx(names["player"].position)
-    assert {file.name for file in tmp_path.iterdir()} == {"walk.png", "close.png", "world.glb"}
+    assert {file.name for file in tmp_path.iterdir()} == {"walk.png", "close.png", "trace.png", "world.glb"}

@@ -1,0 +1,63 @@
+"""Backends that were written for an earlier API version keep working."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from frozen_backend_1 import backend as frozen
+
+import surefoot as sf
+from surefoot._plugins.host import Host
+from surefoot._plugins.selection import select
+from surefoot._world.shape_store import shape_data
+from surefoot.backend import API_VERSION, HIT, make_hits
+
+
+def play(**backends):
+    """A ball walks over a planet, through a coin and into a boulder."""
+    manager = sf.CollisionManager(**backends)
+    manager.add(sf.SphereCollisionComponent(50, position=(0, -50, 0)))
+    manager.add(sf.SphereCollisionComponent(0.2, position=(1, 0.3, 0), trigger=True))
+    manager.add(sf.SphereCollisionComponent(2, position=(5, 0.5, 0)))
+    player, began = manager.add(sf.CharacterController(sf.Sphere(0.3), position=(0, 0.5, 0))), []
+    for _ in range(60):
+        player.move((4, 0, 0), 1 / 60)
+        began += manager.update(1 / 60).began.tolist()
+    ray, sweep = manager.raycast((5, 9, 0), (0, -1, 0)), manager.sweep(sf.Sphere(1), (5, 9, 0), (5, 0, 0))
+    return (*player.position, player.grounded, ray.distance, sweep.distance), began
+
+
+@pytest.mark.parametrize("phase", ["backend", "broadphase", "narrowphase"])
+def test_a_version_1_backend_walks_as_the_native_one_does(phase):
+    (found, began), (expected, _) = play(**{phase: frozen}), play()
+    assert found == pytest.approx(expected, abs=1e-4)
+    x, y = found[:2]
+    assert np.hypot([x, 5 - x], [y + 50, y - 0.5]) == pytest.approx([50.31, 2.31], abs=1e-4)
+    assert (*found[3:], began) == (True, 6.5, 5.5, [[2, 4]])
+
+
+@pytest.mark.parametrize("version", [0, API_VERSION + 1, "1", None])
+def test_any_other_version_is_refused(version):
+    with pytest.raises(
+        sf.BackendError, match=f"API version {version!r}, but this surefoot speaks versions 1 to"
+    ):
+        sf.CollisionManager(replace(frozen, api_version=version))
+
+
+@pytest.mark.parametrize("name", ["native", "pybullet"])
+def test_a_shape_kind_that_a_backend_does_not_know_is_an_error(name):
+    if name == "pybullet":
+        pytest.importorskip(name)
+    host, unknown = Host(select(name)), replace(shape_data(sf.Sphere(1), 1), kind=99)
+    with pytest.raises(sf.BackendError, match="kind 99 is unknown"):
+        host.call("add_shapes", ids=np.zeros(1, np.int32), shapes=[unknown])
+    host.close()
+
+
+def test_answers_are_made_by_field():
+    hits = make_hits(query=[0, 2], body=5, distance=[1, 2], point=[(1, 2, 3), (4, 5, 6)], normal=(0, 1, 0))
+    expected = [
+        (k, 5, -1, False, d, p, (0, 1, 0), (0, 0, 0)) for k, d, p in ((0, 1, (1, 2, 3)), (2, 2, (4, 5, 6)))
+    ]
+    assert (hits == np.array(expected, HIT)).all()
+    assert (make_hits().dtype, make_hits(query=[], point=[]).shape) == (HIT, (0,))

@@ -138,7 +138,7 @@ def _through_mesh(
 
 @inline
 def _cannot_reach(sweep: Sweep, box: tuple[Vector, Vector], corners: Axes, limit: float) -> bool:
-    """Whether a sweep plainly misses: the shape is clear of the triangle's plane, or of its box while it is at that plane."""
+    """Whether the shape stays clear of the triangle's plane, or of its box while it is at that plane."""
     near, far = 0.0, limit
     if sweep.shape.kind == ROUND:
         normal = cross(sub(corners[1], corners[0]), sub(corners[2], corners[0]))

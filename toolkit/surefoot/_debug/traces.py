@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,7 +24,7 @@ def draw_trace(axes: Axes, trace: Trace, view: View) -> None:
     for row in trace.rows:
         if row.note:
             continue
-        style = {"color": colours[row.stage], "zorder": 4}
+        style: dict[str, Any] = {"color": colours[row.stage], "zorder": 4}
         line = view.flat(np.array([row.start, row.start + row.motion]))
         label = None if row.stage in named else row.stage
         axes.plot(*line.T, ":" if row.kind == "ray" else "-", marker=".", markevery=[0], label=label, **style)

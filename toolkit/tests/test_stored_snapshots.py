@@ -62,9 +62,9 @@ def test_a_pickle_names_only_its_own_class_and_a_later_format_is_refused(which):
     }
     assert named == {f"surefoot {type(state).__name__}"}
     cls, _, data = state.__reduce__()
-    assert state.version == data["version"] == 1
-    with pytest.raises(sf.InputError, match="version 2"):
-        cls().__setstate__(data | {"version": 2})
+    assert state.version == data["version"] == 2
+    with pytest.raises(sf.InputError, match="version 3"):
+        cls().__setstate__(data | {"version": 3})
 
 
 def test_a_pickle_that_cannot_bring_back_a_replaced_mesh_is_refused():

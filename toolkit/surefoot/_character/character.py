@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._character.drivers.choice import Driver, drivers_of
+from surefoot._character import riding
+from surefoot._character.drivers.choice import Driver
 from surefoot._character.drivers.runs import run_swept
-from surefoot._character.drivers.state import STATE
+from surefoot._character.drivers.state import STATE, Order
 from surefoot._character.rules import tolerances as tol
-from surefoot._character.rules.records import SETTINGS
+from surefoot._character.rules.records import OWN, SETTINGS
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
@@ -131,14 +132,35 @@ class Character(Collider):
         self._states[indices] = 0
         self._bodies.rows["ground"][self._slots[indices]] = 0
 
-    def _move(self, members: NDArray[np.int64], velocities: Floats, dt: float, is_passive: bool) -> bytes:
-        """Move some members, buffer their events, and return those of their hits."""
+    def _move(self, members: NDArray[np.int64], velocities: Floats, dt: float) -> bytes:
+        """Move some members by their own will, and return the events of their hits."""
         scene = self._scene or self._managed()
+        if scene.world.platform_moved:
+            riding.before_move(scene, self)
+        scene.world.epoch += 1
+        return self._drive(scene, members, velocities, (dt, OWN, 0.0))
+
+    def _move_passively(self, members: NDArray[np.int64], order: Order) -> None:
+        self._managed().world.epoch += 1
+        self._drive(self._managed(), members, np.zeros((len(self._slots), 3)), order)
+
+    def _drive(self, scene: Scene, members: NDArray[np.int64], velocities: Floats, order: Order) -> bytes:
         if self._driver is None:
-            self._driver = drivers_of(scene).chosen
-        hits, crossings = self._driver.move(self, members, velocities, dt, is_passive)
+            self._driver = riding.drivers_of(scene).chosen
+        hits, crossings = self._driver.move(self, members, velocities, order)
         if hits:
             scene.events.hits.extend(hits)
         if crossings:
             scene.events.crossings.extend(crossings)
         return hits
+
+    def _members_with(self, ids: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The indices of the members that have these ids."""
+        return self._bodies.rows["id"][self._slots].searchsorted(ids)
+
+    def _mark_ground(self) -> None:
+        """Bring the table of bodies into line with states that have just been restored."""
+        world, states = self._managed().world, self._states
+        world.bodies.rows["stands"][self._slots] = states["grounded"]
+        world.bodies.rows["carries"][states["ground_slot"][states["ground_id"] > 0]] = True
+        world.platform_moved = True

@@ -6,7 +6,6 @@ import struct
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
 from surefoot._character.drivers.runs import run_discrete
@@ -75,7 +74,7 @@ class CharacterController(Character, CollisionComponent):
         On walkable ground the horizontal speed is the one asked for. The vertical part is added to
         `vertical_speed` for this move, and an upward one turns snapping off.
         """
-        self._hits = self._move(_ONLY_MEMBER, self._asked, self._ask_for(velocity, dt), False)
+        self._hits = self._move(_ONLY_MEMBER, self._asked, self._ask_for(velocity, dt))
 
     def trace(self, velocity: VectorLike, dt: float) -> Trace:
         """What `move` would do, stage by stage, with each query and its answer. It changes nothing.
@@ -147,7 +146,7 @@ class CharacterController(Character, CollisionComponent):
 
     @property
     def crushed(self) -> bool:
-        """Whether the last move found no way out from between things that overlap it."""
+        """Whether the last move left it inside something, because it found no way out."""
         return self._states["crushed"].item()
 
     @property
@@ -184,9 +183,6 @@ class CharacterController(Character, CollisionComponent):
             )
         _write_vector(self._asked, 0, x, y, z)
         return dt
-
-    def _follow_movers(self, ids: NDArray[np.int64]) -> None:
-        self._move(_ONLY_MEMBER, np.zeros((1, 3)), 0.0, True)
 
     def _place(self, position: VectorLike) -> None:
         super()._place(position)

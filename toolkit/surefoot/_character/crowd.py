@@ -57,7 +57,7 @@ class Crowd(Character, Group):
         asked = checks.vectors("velocities", velocities, len(self))
         if dt * checks.MAX_COORDINATE > MAX_TRAVEL and np.abs(asked).max(initial=0) * dt > MAX_TRAVEL:
             raise InputError(f"velocities times dt must be under {MAX_TRAVEL:g} m")
-        self._hits = self._move(np.arange(len(self), dtype=np.int64), asked, dt, False) if len(self) else b""
+        self._hits = self._move(np.arange(len(self), dtype=np.int64), asked, dt) if len(self) else b""
 
     def teleport(self, which: Which, positions: ArrayLike) -> None:
         """Put members somewhere, unblocked, with no vertical speed and no ground."""
@@ -119,7 +119,7 @@ class Crowd(Character, Group):
 
     @property
     def crushed(self) -> NDArray[np.bool_]:
-        """(n,) whether each found no way out from between things that overlap it."""
+        """(n,) whether each is inside something, because it found no way out."""
         return self._column("crushed")
 
     @property
@@ -129,9 +129,6 @@ class Crowd(Character, Group):
 
     def _column(self, name: str) -> NDArray[Any]:
         return checks.frozen(self._states[name].copy())
-
-    def _follow_movers(self, ids: NDArray[np.int64]) -> None:
-        self._move(self._ids.searchsorted(ids), np.zeros((len(self), 3)), 0.0, True)
 
     def _place(self, indices: Any, positions: Floats) -> None:
         super()._place(indices, positions)

@@ -52,6 +52,7 @@ class CharacterState:
         state["ground_slot"] = 0 if ground is None else ground._slot
         character._bodies.rows["ground"][character._slot] = data["last_ground"]
         character._hits = b""
+        character._mark_ground()
 
 
 CharacterState.__module__ = "surefoot"  # pickles name the class, so they must not name a private module

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._character.drivers.choice import drivers_of
 from surefoot._character.drivers.replay import Batch
-from surefoot._character.drivers.workspace import Mover, Workspace
+from surefoot._character.drivers.workspace import Workspace
+from surefoot._character.riding import Rider, drivers_of, riders_carried
+from surefoot._character.rules.records import OWN
 from surefoot._character.rules.stages import Limit, Stage, Verdict
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.vectors import Vec3
@@ -68,18 +69,21 @@ class Trace:
         return "\n".join([*lines, f"from {self.start:z.3f} to {self.position:z.3f}, {state}"])
 
 
-def trace_move(scene: Scene, who: Mover, velocities: Floats, dt: float) -> Trace:
+def trace_move(scene: Scene, who: Rider, velocities: Floats, dt: float) -> Trace:
     """Replay the move of a lone character without committing it."""
     world, rows = scene.world, []
     batch = Batch(world, drivers_of(scene).probe_shape)
     batch.work.record["queries"]["is_tracing"] = True
-    world.flush()
-    boxes = batch.begin(who, np.zeros(1, np.int64), velocities, dt, False)
-    batch.finish(world.host.find_in_boxes(boxes), lambda *round: rows.extend(_rows_of_round(scene, *round)))
+    start = _vector(world.bodies.position[who._slots[0]])
+    with riders_carried(scene, who):
+        world.flush()
+        boxes = batch.begin(who, np.zeros(1, np.int64), velocities, (dt, OWN, 0.0))
+        batch.finish(
+            world.host.find_in_boxes(boxes), lambda *round: rows.extend(_rows_of_round(scene, *round))
+        )
     result = batch.work.record["character"][0]
     end = np.roll(result["position"], world.up - 1)  # from the rules' axes
-    start = world.bodies.position[who._slots[0]]
-    return Trace(_vector(start), _vector(end), bool(result["grounded"] or result["wedged"]), tuple(rows))
+    return Trace(start, _vector(end), bool(result["grounded"] or result["wedged"]), tuple(rows))
 
 
 def _rows_of_round(scene: Scene, work: Workspace, *answers: NDArray[Any]) -> list[TraceRow]:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
+from surefoot._character import riding
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS
@@ -15,7 +16,7 @@ from surefoot._geometry.shapes import Shape
 from surefoot._manager.terrain import TerrainMethods
 from surefoot._plugins.host import Host
 from surefoot._plugins.selection import select
-from surefoot._scene import events, motion, riders
+from surefoot._scene import events, motion
 from surefoot._scene.collider import Collider
 from surefoot._scene.components import CollisionComponent
 from surefoot._scene.delegates import raise_first
@@ -143,7 +144,7 @@ class CollisionManager(TerrainMethods):
         try:
             if scene.timed:
                 travelled = motion.advance(scene, dt, errors)
-                riders.carry_and_push(scene, travelled)
+                riding.follow_timed_moves(scene, travelled)
             frame = events.collect(scene)
             events.deliver(scene, errors)
         finally:

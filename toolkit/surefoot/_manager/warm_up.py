@@ -57,7 +57,11 @@ def _raise_events(manager: CollisionManager) -> None:
 
 
 def _move_crowds(manager: CollisionManager) -> None:
-    manager.add(Crowd(_MANY[:2] + 1, collide_members=True)).move((1, 0, 0), 0.1)
+    lift = manager.add(SphereCollisionComponent(1, position=_MANY[0]))
+    lift.move_to(_MANY[0] + 1, duration=1)
+    for collide in (False, True):
+        manager.add(Crowd(_MANY[:2] + 1, collide_members=collide)).move((1, 0, 0), 0.1)
+    manager.update(0.1)
 
 
 _EXERCISES: dict[str, Callable[[CollisionManager], object]] = {
@@ -68,6 +72,7 @@ _EXERCISES: dict[str, Callable[[CollisionManager], object]] = {
     "sweeps": lambda manager: manager.sweep_many(_BALL, _MANY + 1, _MANY),
     "events": _raise_events,
     "the controller": lambda manager: manager.add(CharacterController()).move((1, 0, 0), 0.1),
+    "crowds": _move_crowds,
     "the discrete controller": lambda manager: manager.add(DiscreteCharacterController()).move(
         (1, 0, 0), 0.1
     ),

@@ -25,25 +25,30 @@ def path_of(world: World, slot: int, start: Vec3, end: Vec3) -> tuple[Any, Any, 
     )
 
 
-def on_the_way(world: World, slot: int, start: Vec3, end: Vec3, ignored: Any) -> tuple[Any, Any, Any]:
-    """The sweep's query, the slots that could block it, and those that it would report crossing."""
+def on_the_way(
+    world: World, slot: int, start: Vec3, end: Vec3, ignored: Any, carriers: Any
+) -> tuple[Any, Any, Any]:
+    """The sweep's query, the slots that could block it, and those that it would report crossing.
+
+    `ignored` and `carriers` hold sorted ids. Characters that ride on the body or on a carrier do not block it.
+    """
     query, boxes, motions = path_of(world, slot, start, end)
     found = world.checked_candidates(boxes, motions)
     solids, reporters = np.empty((2, len(found)), np.int32)
-    blocking, reporting = _sort_out(world.bodies.rows, found, slot, ignored, solids, reporters)
+    blocking, reporting = _sort_out(world.bodies.rows, found, slot, ignored, carriers, solids, reporters)
     return query, solids[:blocking], reporters[:reporting]
 
 
 @kernel
 def _sort_out(
-    rows: Table, found: Table, slot: int, ignored: Table, solids: Table, reporters: Table
+    rows: Table, found: Table, slot: int, ignored: Table, carriers: Table, solids: Table, reporters: Table
 ) -> tuple[int, int]:
     mover, blocking, reporting = rows[slot], 0, 0
     for k in range(len(found)):
         other = rows[found[k, 1]]
         if is_among(ignored, other.id):
             continue
-        if block(mover, other) and other.ground != mover.id:
+        if block(mover, other) and other.ground != mover.id and not is_among(carriers, other.ground):
             solids[blocking] = found[k, 1]
             blocking += 1
         elif report(mover, other) and (mover.trigger or other.trigger):

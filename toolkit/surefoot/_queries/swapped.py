@@ -25,7 +25,7 @@ def queries_of(rows: NDArray[Any], slots: NDArray[Any]) -> NDArray[Any]:
 @contextlib.contextmanager
 def as_body(world: World, query: Any) -> Iterator[int]:
     """Put a query's shape into the narrowphase for a moment."""
-    slots = world.bodies.add(np.zeros(1, ROW))
+    slots = world.insert(np.zeros(1, ROW))
     try:
         world.host.call(
             "set_bodies",

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.shapes import SURFACES, CollisionType, Shape, as_shape
+from surefoot._kernels import Direct
 from surefoot._scene.delegates import Delegate
 from surefoot._scene.handle import Handle
 from surefoot._scene.results import Event
 from surefoot._scene.scene import Scene
 from surefoot._world.bodies import ROW, Bodies
+from surefoot._world.poses import NO_HISTORY
 
 SWITCHES = ("layer", "mask", "enabled", "trigger", "one_way", "overlap_events", "hit_events")
 """The fields of a row that all of a collider's rows share, and that users set."""
@@ -174,6 +176,14 @@ class Collider:
         self._bodies.rows[name][self._slots] = value
         self._bodies.rows["dirty"][self._slots] = True
         self._mark_dirty()
+
+    def _set_poses(self, setter: Direct, *arguments: Any) -> None:
+        """Call one of the setters of `poses.py` on its own bodies."""
+        if self._scene is None:
+            setter.call(self._bodies.rows, NO_HISTORY, 0, *arguments)
+        else:
+            self._scene.world.dirty[self] = None
+            self._scene.world.set_poses(setter, *arguments)
 
     def _mark_dirty(self) -> None:
         if self._scene is not None:

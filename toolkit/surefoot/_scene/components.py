@@ -83,8 +83,7 @@ class CollisionComponent(Collider):
     @rotation.setter
     def rotation(self, rotation: VectorLike) -> None:
         turn = self._allowed_rotation(as_rotation("rotation", rotation))
-        SET_ROTATIONS.call(self._bodies.rows, self._slots, np.array([turn]))
-        self._mark_dirty()
+        self._set_poses(SET_ROTATIONS, self._slots, np.array([turn]))
 
     @property
     def overlapping(self) -> list[Handle]:
@@ -123,8 +122,7 @@ class CollisionComponent(Collider):
             self._scene.timed.pop(self._key, None)
 
     def _place(self, position: VectorLike) -> None:
-        SET_POSITION.call(self._bodies.rows, self._slot, *position)
-        self._mark_dirty()
+        self._set_poses(SET_POSITION, self._slot, *position)
 
     def _allowed_rotation(self, rotation: Quat) -> Quat:
         return rotation

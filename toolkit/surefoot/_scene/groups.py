@@ -108,8 +108,7 @@ class Group(Collider):
         self._live_in(self._bodies, self._slots[staying])
 
     def _place(self, indices: Any, positions: Floats) -> None:
-        SET_POSITIONS.call(self._bodies.rows, np.ascontiguousarray(self._slots[indices]), positions)
-        self._mark_dirty()
+        self._set_poses(SET_POSITIONS, np.ascontiguousarray(self._slots[indices]), positions)
 
     def _select(self, which: Which) -> NDArray[np.intp]:
         try:

@@ -15,6 +15,7 @@ from surefoot._scene.results import Hit, hit_from
 from surefoot._scene.scene import Owner, Scene, TimedMove
 
 STOP_SHORT = 1e-3
+_NO_CARRIERS = np.zeros(0, np.int64)
 
 
 class Movable(Owner, Protocol):
@@ -31,12 +32,12 @@ class Movable(Owner, Protocol):
 def begin(scene: Scene, component: Movable, move: TimedMove) -> Hit | None:
     """Make a move now if it has no duration, or else start it."""
     if move.duration == 0:
-        hit = _go(scene, component, move.end, move)
+        hit = _go(scene, component, move.end, move, _NO_CARRIERS)
         scene.timed.pop(component._key, None)
         return hit
     if move.sweep and scene.world.bodies.rows["mesh"][component._slot]:
         # Better refused now than in the middle of some later update.
-        for slots in _on_the_way(scene, component, move.end, move.ignored)[1:]:
+        for slots in _on_the_way(scene, component, move.end, move.ignored, _NO_CARRIERS)[1:]:
             refuse_meshes(scene.world, slots, "sweep")
     scene.timed[component._key] = move
     return None
@@ -44,7 +45,7 @@ def begin(scene: Scene, component: Movable, move: TimedMove) -> Hit | None:
 
 def advance(scene: Scene, dt: float, errors: list[Exception]) -> list[tuple[int, Vec3, Vec3]]:
     """Move each timed move on, in the order of the ids. Returns the slot, start and end of each solid one."""
-    travelled = []
+    travelled, together = [], _by_velocity(scene)
     for key in sorted(scene.timed):
         component = cast(Movable, scene.owners[key])
         move, start = scene.timed.pop(key), component.position
@@ -54,7 +55,7 @@ def advance(scene: Scene, dt: float, errors: list[Exception]) -> list[tuple[int,
             move.end if arrived else move.start + (move.end - move.start) * (move.elapsed / move.duration)
         )
         try:
-            if _go(scene, component, target, move) is None and not arrived:
+            if _go(scene, component, target, move, together[_velocity_of(move)]) is None and not arrived:
                 scene.timed[key] = move
         except SurefootError as error:
             errors.append(error)
@@ -63,16 +64,32 @@ def advance(scene: Scene, dt: float, errors: list[Exception]) -> list[tuple[int,
     return travelled
 
 
-def _on_the_way(scene: Scene, component: Movable, end: Vec3, ignored: Any) -> tuple[Any, Any, Any]:
+def _velocity_of(move: TimedMove) -> tuple[float, ...]:
+    return tuple(
+        round((end - start) / move.duration, 6) for start, end in zip(move.start, move.end, strict=True)
+    )
+
+
+def _by_velocity(scene: Scene) -> dict[tuple[float, ...], NDArray[np.int64]]:
+    """The sorted ids of the timed moves that have each velocity, as the parts of one vehicle do."""
+    ids: dict[tuple[float, ...], list[int]] = {}
+    for key in sorted(scene.timed):
+        ids.setdefault(_velocity_of(scene.timed[key]), []).append(key)
+    return {velocity: np.array(keys, np.int64) for velocity, keys in ids.items()}
+
+
+def _on_the_way(
+    scene: Scene, component: Movable, end: Vec3, ignored: Any, carriers: Any
+) -> tuple[Any, Any, Any]:
     world, slot = scene.world, component._slot
     world.flush(None if world.bodies.rows["mesh"][slot] else component)
-    return paths.on_the_way(world, slot, component.position, end, ignored)
+    return paths.on_the_way(world, slot, component.position, end, ignored, carriers)
 
 
-def _go(scene: Scene, component: Movable, end: Vec3, move: TimedMove) -> Hit | None:
+def _go(scene: Scene, component: Movable, end: Vec3, move: TimedMove, carriers: Any) -> Hit | None:
     world, start, slot, hit = scene.world, component.position, component._slot, None
     if move.sweep and end != start:
-        query, solids, triggers = _on_the_way(scene, component, end, move.ignored)
+        query, solids, triggers = _on_the_way(scene, component, end, move.ignored, carriers)
         if len(solids) and len(blockers := paths.blockers(world, slot, query, solids)[:1]):
             hit = hit_from(scene, blockers[0])
             query["length"] = travel = max(hit.distance - STOP_SHORT, 0.0)

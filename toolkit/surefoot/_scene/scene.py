@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from typing import Any, ClassVar, NamedTuple, Protocol, cast
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,13 +38,6 @@ class Owner(Protocol):
     def _index(self, number: int) -> int: ...
 
 
-class Rider(Protocol):
-    """A character or a crowd, as a kinematic move sees it."""
-
-    def _follow_movers(self, ids: NDArray[np.int64]) -> None:
-        """Let the members with these ids be carried and pushed now, with no motion of their own."""
-
-
 class TimedMove(NamedTuple):
     start: Vec3
     end: Vec3
@@ -64,7 +57,8 @@ class Scene:
         self.next_id = 1
         self.owners: dict[int, Owner] = {}
         self.groups: dict[int, Owner] = {}
-        self.riders: dict[int, Rider] = {}
+        self.characters: dict[int, Owner] = {}
+        """Lone characters and crowds."""
         self.former: weakref.WeakValueDictionary[int, Owner] = weakref.WeakValueDictionary()
         self.reporters: dict[Owner, None] = {}
         """Those that ask for overlap events."""
@@ -84,7 +78,14 @@ class Scene:
             self.closed = True
             for owner in self.owners.values():
                 owner._scene = None
-            for table in (self.owners, self.groups, self.riders, self.reporters, self.timed, self.services):
+            for table in (
+                self.owners,
+                self.groups,
+                self.characters,
+                self.reporters,
+                self.timed,
+                self.services,
+            ):
                 table.clear()
             self.events.undelivered.clear()
             self.world.close()
@@ -102,14 +103,14 @@ class Scene:
         if not owner._single:
             self.groups[key] = owner
         if owner._is_character:
-            self.riders[key] = cast(Rider, owner)
+            self.characters[key] = owner
         self.track_reporting(owner)
 
     def insert(self, owner: Owner, rows: NDArray[Any]) -> NDArray[np.int32]:
         """Put more rows of an owner into the table, and return their slots."""
         rows["owner"], rows["dirty"] = owner._key, True
         self.world.dirty[owner] = None
-        return self.world.bodies.add(rows)
+        return self.world.insert(rows)
 
     def detach(self, owner: Owner) -> None:
         """Give an owner its rows back, so that it stays readable and can be added again."""
@@ -117,7 +118,7 @@ class Scene:
         owner._live_in(Bodies(rows), np.arange(len(rows), dtype=np.int32))
         owner._scene = None
         self.former[owner._key] = self.owners.pop(owner._key)
-        for by_key in (self.groups, self.riders, self.timed):
+        for by_key in (self.groups, self.characters, self.timed):
             by_key.pop(owner._key, None)
         for by_owner in (self.world.dirty, self.world.moved, self.reporters):
             by_owner.pop(owner, None)

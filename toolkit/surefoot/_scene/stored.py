@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from surefoot._errors import InputError
 from surefoot._geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Columns: TypeAlias = dict[str, tuple[str, tuple[int, ...], bytes]]
 """Records by field name, each as its type, its shape and its bytes. Nothing in it depends on NumPy's pickles."""
@@ -17,10 +17,10 @@ _PRIMITIVES: dict[str, Any] = {"Sphere": Sphere, "Box": Box, "Capsule": Capsule,
 
 
 def require_version(data: dict[str, Any]) -> dict[str, Any]:
-    if data.get("version") != FORMAT_VERSION:
+    if data.get("version") not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"this snapshot has format version {data.get('version')!r}, and this surefoot reads "
-            f"version {FORMAT_VERSION}; open it with the release that saved it, or a later one"
+            f"versions 1 to {FORMAT_VERSION}; open it with the release that saved it, or a later one"
         )
     return data
 

@@ -25,6 +25,9 @@ from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 _BESIDES_POSE = ("id", "owner", "ground", "moved", *SWITCHES)
 _ROW_FIELDS = (*_BESIDES_POSE, "position", "rotation")
 _EVENT_FIELDS = ("ids", "owners", "triangle", "distance", "point", "normal")
+_HISTORY = np.dtype([("id", "i8"), ("epoch", "i8"), ("position", "f8", 3), ("rotation", "f8", 4)])
+"""How a body last moved, for those that have."""
+
 _PAIR = np.dtype([("ids", "i8", 2)])
 
 
@@ -50,6 +53,8 @@ class Snapshot:
     _next_id: int
     _rows: NDArray[Any]
     _pairs: NDArray[Any]
+    _epoch: int
+    _history: NDArray[Any]
     _colliders: dict[int, _Saved]
     _timed: dict[int, TimedMove]
     _logs: list[NDArray[Any]]
@@ -76,6 +81,8 @@ class Snapshot:
             "next_id": self._next_id,
             "rows": stored.to_columns(self._rows, _ROW_FIELDS),
             "pairs": stored.to_columns(self._pairs, ("ids",)),
+            "epoch": self._epoch,
+            "history": stored.to_columns(self._history, _HISTORY.names or ()),
             "colliders": colliders,
             "timed": timed,
             "logs": [stored.to_columns(log, _EVENT_FIELDS) for log in self._logs],
@@ -84,6 +91,10 @@ class Snapshot:
 
     def __setstate__(self, data: dict[str, Any]) -> None:
         stored.require_version(data)
+        self._epoch = data.get("epoch", 1)  # version 1 has neither of these
+        self._history = (
+            stored.from_columns(data["history"], _HISTORY) if "history" in data else np.zeros(0, _HISTORY)
+        )
         self._up, self._next_id, self._departed, self._origin = data["up"], data["next_id"], {}, None
         self._rows, self._pairs = (
             stored.from_columns(data["rows"], ROW),
@@ -121,11 +132,21 @@ def take(scene: Scene) -> Snapshot:
     snapshot._rows["moved"] |= snapshot._rows["dirty"]
     snapshot._pairs = np.zeros(len(scene.pairs.keys), _PAIR)
     snapshot._pairs["ids"] = rows["id"][slots_in(scene.pairs.keys)]
+    snapshot._epoch, snapshot._history = scene.world.epoch, _take_history(scene)
     snapshot._colliders = {key: _save(owner) for key, owner in scene.owners.items()}
     snapshot._timed = dict(scene.timed)
     snapshot._logs = [log.read() for log in scene.events.logs]
     snapshot._departed = dict(scene.events.departed)
     return snapshot
+
+
+def _take_history(scene: Scene) -> NDArray[Any]:
+    slots = np.flatnonzero(scene.world.history["epoch"])
+    saved = np.zeros(len(slots), _HISTORY)
+    saved["id"] = scene.world.bodies.rows["id"][slots]
+    for name in ("epoch", "position", "rotation"):
+        saved[name] = scene.world.history[name][slots]
+    return saved
 
 
 def _save(owner: Any) -> _Saved:
@@ -210,8 +231,8 @@ def _restore_members(scene: Scene, key: int, owner: Any, ids: NDArray[np.int64])
 
 def _restore_rows(scene: Scene, saved: NDArray[Any]) -> NDArray[np.int32]:
     rows, slots = scene.world.bodies.rows, _slots_by_id(scene)
-    SET_POSITIONS.call(rows, slots, np.ascontiguousarray(saved["position"]))
-    SET_ROTATIONS.call(rows, slots, np.ascontiguousarray(saved["rotation"]))
+    scene.world.set_poses(SET_POSITIONS, slots, np.ascontiguousarray(saved["position"]))
+    scene.world.set_poses(SET_ROTATIONS, slots, np.ascontiguousarray(saved["rotation"]))
     for name in _BESIDES_POSE:
         rows[name][slots] = saved[name]
     for key in np.unique(saved["owner"][rows["dirty"][slots] | saved["moved"]]).tolist():
@@ -235,6 +256,10 @@ def _restore_links(
     for owner in colliders.values():
         if owner._is_character:
             owner._states["ground_slot"] = slots_for(owner._states["ground_id"])
+            owner._mark_ground()
+    scene.world.epoch, scene.world.history["epoch"] = snapshot._epoch, 0
+    for name in ("epoch", "position", "rotation"):
+        scene.world.history[name][slots_for(snapshot._history["id"])] = snapshot._history[name]
     scene.timed = dict(snapshot._timed)
     buffer.clear()
     buffer.undelivered.clear()

@@ -6,10 +6,11 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._kernels import Direct
+from surefoot._kernels import Direct, grown
 from surefoot._plugins.host import Host
 from surefoot._world.answers import are_candidates, are_hits
 from surefoot._world.bodies import ROW, Bodies, describe_dirty
+from surefoot._world.poses import HISTORY
 from surefoot._world.scratch import Scratch
 from surefoot._world.shape_store import ShapeStore
 from surefoot._world.workers import Workers
@@ -38,16 +39,33 @@ class World:
         """Those with changes that the backends have not seen."""
         self.moved: dict[HasSlots, None] = {}
         """Those that were flushed since the overlaps were last found."""
+        self.history = np.zeros(16, HISTORY)
+        self.epoch = 1
+        """Counts the moves of characters. Poses that are assigned between two of them count as moving together."""
+        self.platform_moved = False
+        """Whether something may have moved under a character that has not yet been carried."""
         self.boxes, self.motions = Scratch(np.float64, (2, 3)), Scratch(np.float64, (3,))
         self.queries, self.rays, self.candidates = Scratch(QUERY), Scratch(RAY), Scratch(np.int32)
         self._described = Scratch(BODY)
 
     def close(self) -> None:
-        for name in ("in_broadphase", "in_narrowphase", "moved", "overlaps", "ground"):
+        for name in ("in_broadphase", "in_narrowphase", "moved", "overlaps", "ground", "stands", "carries"):
             self.bodies.rows[name] = 0
         self.dirty, self.moved, self.shapes = {}, {}, ShapeStore(self.host, self.up)
         self.workers.close()
         self.host.close()
+
+    def insert(self, rows: NDArray[Any]) -> NDArray[np.int32]:
+        """Put rows into free slots, and return those."""
+        slots = self.bodies.add(rows)
+        if len(self.history) < len(self.bodies.rows):
+            self.history = grown(self.history, len(self.bodies.rows))
+        return slots
+
+    def set_poses(self, setter: Direct, *arguments: Any) -> None:
+        """Call one of the setters of `poses.py`. The caller marks the bodies' owner as dirty."""
+        if setter.call(self.bodies.rows, self.history, self.epoch, *arguments):
+            self.platform_moved = True
 
     def delete(self, slots: NDArray[np.int32]) -> NDArray[Any]:
         """Free slots, and return their rows as they would be in no manager."""
@@ -56,7 +74,8 @@ class World:
         if len(in_narrowphase := slots[rows["in_narrowphase"]]):
             self.host.call("remove_bodies", ids=in_narrowphase)
         self.bodies.free(slots)
-        rows["in_narrowphase"] = rows["moved"] = rows["ground"] = 0
+        self.history["epoch"][slots] = 0
+        rows["in_narrowphase"] = rows["moved"] = rows["ground"] = rows["stands"] = rows["carries"] = 0
         return rows
 
     def remove_from_broadphase(self, slots: NDArray[np.int32]) -> None:

@@ -30,7 +30,7 @@ def reach_of(queries: Record, character: Record) -> tuple[Vector, Vector]:
     falling = (
         abs(request.rise) + abs(character.vertical_speed) + character.gravity * request.dt
     ) * request.dt
-    displaced = length(vec(character.carry)) + tol.PUSH_RADII * character.shape.radius
+    displaced = length(vec(character.carry)) + request.pusher_reach + tol.PUSH_RADII * character.shape.radius
     sideways = across + falling + displaced + tol.TREAD + tol.REACH_PADDING * character.skin
     # Substeps on the ground also climb and descend, by a slope or a step each.
     steps = (1.0 + across / tol.TREAD) * max(character.step_height, character.snap_distance)
@@ -60,6 +60,10 @@ def choose_candidates(
             other = rows[found[k, 1]]
             is_wanted = (other.trigger and report(me, other)) if wants_triggers else block(me, other)
             if not is_wanted or (other.owner == me.owner and not sees_own_group):
+                continue
+            if (
+                not wants_triggers and other.stands and other.ground == me.id
+            ):  # a rider never blocks what it stands on
                 continue
             # A broadphase may give more than was asked. A trigger would cost time, and a one-way body change the path.
             if (wants_triggers or other.one_way) and not _is_within_reach(queries, character, bounds, other):

@@ -1,16 +1,17 @@
 """The direct driver: a whole move is one kernel call, which calls the backend's function pointers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.drivers.candidates import choose_candidates, reach_of
-from surefoot._character.drivers.crowds import joined_events, prepare_loose_crowd
-from surefoot._character.drivers.state import commit_move, start_move
+from surefoot._character.drivers.crowds import any_carries, joined_events, prepare_loose_crowd
+from surefoot._character.drivers.state import Order, commit_move, start_move
 from surefoot._character.drivers.workspace import (
     BAD_ANSWER,
     BUFFER,
+    CARRIER_MOVED,
     DONE,
     FIND_IN_BOXES,
     HOOKS,
@@ -26,6 +27,7 @@ from surefoot._character.drivers.workspace import (
     open_queries,
 )
 from surefoot._character.rules.channel import ASK_RAYS
+from surefoot._character.rules.records import CARRIED
 from surefoot._geometry.checks import Floats
 from surefoot._kernels import (
     Callback,
@@ -68,30 +70,54 @@ _SHARES_FOR_A_THREAD = 2
 
 
 class DirectDriver:
-    def __init__(self, world: World, probe_shape: int, pointers: Mapping[str, FunctionPointer]) -> None:
+    def __init__(
+        self,
+        world: World,
+        probe_shape: int,
+        carry_riders: Callable[[], None],
+        pointers: Mapping[str, FunctionPointer],
+    ) -> None:
+        """`carry_riders` is called whenever a character has moved under another."""
         self._world, self._probe_shape, self._pointers = world, probe_shape, pointers
+        self._carry_riders = carry_riders
         self._workspace = self._new_workspace()
         self._idle: list[Workspace] = []
 
     def move(
-        self, who: Mover, members: NDArray[np.int64], velocities: Floats, dt: float, is_passive: bool
+        self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
     ) -> tuple[bytes, bytes]:
         """Move `members` in their order, and return the events of their hits and of their crossings."""
         world = self._world
-        if who._single or who._collides_with_own:
+        if not (who._single or who._collides_with_own):
+            return self._move_loose_crowd(who, members, velocities, order)
+        hits = crossings = b""
+        while True:
             if world.dirty:
                 world.flush()
             world.moved[who] = None
-            return self._run(self._workspace, who, members, velocities, dt, is_passive, True)
+            done, more_hits, more_crossings = self._run(
+                self._workspace, who, members, velocities, order, True
+            )
+            hits, crossings = hits + more_hits, crossings + more_crossings
+            if done < 0:
+                return hits, crossings
+            members = members[done:]
+            self._carry_riders()
 
+    def _move_loose_crowd(
+        self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
+    ) -> tuple[bytes, bytes]:
         def run(first: int, end: int) -> tuple[bytes, bytes]:
             work = self._take_idle()
-            events = self._run(work, who, members[first:end], velocities, dt, is_passive, False)
+            _, hits, crossings = self._run(work, who, members[first:end], velocities, order, False)
             self._idle.append(work)
-            return events
+            return hits, crossings
 
-        prepare_loose_crowd(world, who, is_passive)
-        return joined_events(world.workers.map(run, len(members), _SHARE, _SHARES_FOR_A_THREAD))
+        prepare_loose_crowd(self._world, who, order)
+        events = joined_events(self._world.workers.map(run, len(members), _SHARE, _SHARES_FOR_A_THREAD))
+        if order[1] != CARRIED and any_carries(self._world.bodies.rows, who._slots):
+            self._carry_riders()
+        return events
 
     def _run(
         self,
@@ -99,20 +125,22 @@ class DirectDriver:
         who: Mover,
         members: NDArray[np.int64],
         velocities: Floats,
-        dt: float,
-        is_passive: bool,
+        order: Order,
         in_turn: bool,
-    ) -> tuple[bytes, bytes]:
+    ) -> tuple[int, bytes, bytes]:
+        """Move members until one has moved under a rider. Returns how many that took or else -1, and their events."""
         world, first = self._world, 0
         while True:
             status, first, hits, crossings = _MOVE_MEMBERS.call(
-                work.address, who._rules.address, world.bodies.rows, world.shapes.bounds, who._settings, who._states,
-                who._slots, members, velocities, dt, is_passive, in_turn, first,
+                work.address, who._rules.address, world.bodies.rows, world.history, world.shapes.bounds, who._settings,
+                who._states, who._slots, members, velocities, order, in_turn, first,
             )  # fmt: skip
-            if status == DONE:
-                return work.events("hits", hits) if hits else b"", work.events(
-                    "crossings", crossings
-                ) if crossings else b""
+            if status == DONE or status == CARRIER_MOVED:  # noqa: SIM109
+                return (
+                    first if status else -1,
+                    work.events("hits", hits) if hits else b"",
+                    work.events("crossings", crossings) if crossings else b"",
+                )
             if status == NEEDS_ROOM:
                 work.make_room()
                 continue
@@ -123,6 +151,8 @@ class DirectDriver:
                     HOOKS[status - BAD_ANSWER], "its function pointer failed, or gave a malformed answer"
                 )
             world.flush()
+            if world.bodies.rows["carries"][who._slots[members[first - 1]]] and order[1] != CARRIED:
+                return first, work.events("hits", hits), work.events("crossings", crossings)
 
     def _take_idle(self) -> Workspace:
         try:
@@ -141,14 +171,14 @@ def _move_members(
     address: int,
     rules: int,
     rows: Table,
+    history: Table,
     bounds: Table,
     settings: Table,
     states: Table,
     slots: Table,
     members: Table,
     velocities: Table,
-    dt: float,
-    is_passive: bool,
+    order: Order,
     in_turn: bool,
     first: int,
 ) -> tuple[int, int, int, int]:
@@ -164,6 +194,7 @@ def _move_members(
         work.rows.address,
         DONE,
     )
+    queries.history = pointer_to(history)
     if first == 0:
         work.hits.count = work.crossings.count = 0
     while first < len(members) and work.status == DONE:
@@ -176,10 +207,11 @@ def _move_members(
             state,
             bounds[rows[queries.slot].shape],
             row(velocities, index),
-            dt,
+            order,
         )
         if _find_candidates(work, state, bounds, in_turn) and call_pointer(rules, (address,)):
-            commit_move(queries, character, queries.passing, state, is_passive)
+            if commit_move(queries, character, queries.passing, state) and in_turn:
+                work.status = CARRIER_MOVED
             if in_turn and rows[queries.slot].dirty:
                 _tell_backend(work, rows[queries.slot], bounds)
             first += 1

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.drivers import rounds
-from surefoot._character.drivers.crowds import joined_events, prepare_loose_crowd
+from surefoot._character.drivers.crowds import any_carries, joined_events, prepare_loose_crowd
+from surefoot._character.drivers.state import Order
 from surefoot._character.drivers.waves import waves_of
 from surefoot._character.drivers.workspace import (
     BAD_ANSWER,
@@ -18,6 +19,7 @@ from surefoot._character.drivers.workspace import (
     Mover,
     Workspace,
 )
+from surefoot._character.rules.records import CARRIED
 from surefoot._geometry.checks import Floats
 from surefoot._kernels import Direct
 from surefoot._scene.contact_events import CONTACT_EVENT
@@ -29,7 +31,7 @@ BATCH = 1024
 
 _NO_HITS = np.zeros(0, HIT)
 _AHEAD = np.array([[-1.5], [1.5]])
-_BEGIN, _RUN_ROUND = Direct(rounds.begin), Direct(rounds.run_round)
+_BEGIN, _RUN_ROUND, _ANY_CARRIES = Direct(rounds.begin), Direct(rounds.run_round), Direct(any_carries)
 
 Observer = Callable[[Workspace, NDArray[Any], NDArray[Any], NDArray[Any]], None]
 """Is shown each round's answers: to the contact queries, the sweeps and the rays."""
@@ -42,14 +44,12 @@ class Batch:
         self._world = world
         self.work = Workspace(world, probe_shape, rounds.answer, rounds.REPLAY, rounds.ITEMS)
 
-    def begin(
-        self, who: Mover, members: NDArray[np.int64], velocities: Floats, dt: float, is_passive: bool
-    ) -> Floats:
+    def begin(self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order) -> Floats:
         """Start the moves, and return the boxes that they cannot leave."""
         world, work = self._world, self.work
         while not _BEGIN.call(
-            work.address, who._rules.address, world.bodies.rows, world.shapes.bounds, who._settings, who._states,
-            who._slots, members, velocities, dt, is_passive, who._collides_with_own,
+            work.address, who._rules.address, world.bodies.rows, world.history, world.shapes.bounds, who._settings,
+            who._states, who._slots, members, velocities, order, who._collides_with_own,
         ):  # fmt: skip
             work.make_room()
         return work.arrays["boxes"][: len(members)]
@@ -80,48 +80,56 @@ class Batch:
 
 
 class ReplayDriver:
-    def __init__(self, world: World, probe_shape: int) -> None:
-        self._world, self._probe_shape = world, probe_shape
+    def __init__(self, world: World, probe_shape: int, carry_riders: Callable[[], None]) -> None:
+        """`carry_riders` is called whenever a character may have moved under another."""
+        self._world, self._probe_shape, self._carry_riders = world, probe_shape, carry_riders
         self._batch = Batch(world, probe_shape)
         self._idle: list[Batch] = []
         self._nearby = _Nearby()
 
     def move(
-        self, who: Mover, members: NDArray[np.int64], velocities: Floats, dt: float, is_passive: bool
+        self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
     ) -> tuple[bytes, bytes]:
         """Move `members` as if in their order, and return the events of their hits and of their crossings."""
         world, batch = self._world, self._batch
         if who._single:
             world.flush(who)
             world.dirty[who] = None
-            return batch.finish(
-                self._nearby.find(world, batch.begin(who, members, velocities, dt, is_passive))
-            )
+            events = batch.finish(self._nearby.find(world, batch.begin(who, members, velocities, order)))
+            self._after_moving(who._slots, order)
+            return events
         if who._collides_with_own:
             world.flush()
             boxes = [
-                batch.begin(who, members[first : first + BATCH], velocities, dt, is_passive).copy()
+                batch.begin(who, members[first : first + BATCH], velocities, order).copy()
                 for first in range(0, len(members), BATCH)
             ]
             parts, world.dirty[who] = [], None
             for wave in waves_of(world, who, members, np.concatenate(boxes)):
-                parts += self._move_together(who, wave, velocities, dt, is_passive)
+                parts += self._move_together(who, wave, velocities, order)
                 world.flush_slots(who._slots[wave])
+                self._after_moving(who._slots[wave], order)
+                world.dirty[who] = None
         else:
-            prepare_loose_crowd(world, who, is_passive)
-            parts = self._move_together(who, members, velocities, dt, is_passive)
+            prepare_loose_crowd(world, who, order)
+            parts = self._move_together(who, members, velocities, order)
+            self._after_moving(who._slots, order)
         hits, crossings = joined_events(parts)
         return _by_mover(hits), _by_mover(crossings)
 
+    def _after_moving(self, slots: NDArray[np.int32], order: Order) -> None:
+        if order[1] != CARRIED and _ANY_CARRIES.call(self._world.bodies.rows, slots):
+            self._carry_riders()
+
     def _move_together(
-        self, who: Mover, members: NDArray[np.int64], velocities: Floats, dt: float, is_passive: bool
+        self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
     ) -> list[tuple[bytes, bytes]]:
         def run(first: int, end: int) -> tuple[bytes, bytes]:
             try:
                 batch = self._idle.pop()
             except IndexError:
                 batch = Batch(self._world, self._probe_shape)
-            boxes = batch.begin(who, members[first:end], velocities, dt, is_passive)
+            boxes = batch.begin(who, members[first:end], velocities, order)
             events = batch.finish(self._world.host.find_in_boxes(boxes))
             self._idle.append(batch)
             return events

@@ -7,7 +7,7 @@ round's batch and halts the move. Once the hooks have answered, the move is run 
 import numpy as np
 
 from surefoot._character.drivers.candidates import choose_candidates, reach_of
-from surefoot._character.drivers.state import STATE, commit_move, start_move
+from surefoot._character.drivers.state import STATE, Order, commit_move, start_move
 from surefoot._character.drivers.workspace import (
     BAD_ANSWER,
     BUFFER,
@@ -96,7 +96,6 @@ REPLAY = np.dtype(
         ("bounds", "i8"),  # an address
         ("rules", "i8"),
         ("sees_own_group", "?"),
-        ("is_passive", "?"),
         ("is_first_round", "?"),
         ("current", "i8"),  # the move that is being run
         ("next_entry", "i8"),  # in its log
@@ -125,14 +124,14 @@ def begin(
     address: int,
     rules: int,
     rows: Table,
+    history: Table,
     bounds: Table,
     settings: Table,
     states: Table,
     slots: Table,
     members: Table,
     velocities: Table,
-    dt: float,
-    is_passive: bool,
+    order: Order,
     sees_own_group: bool,
 ) -> bool:
     """Start a move for each of `members`, and write the box that it cannot leave. False if that needs more room."""
@@ -152,7 +151,7 @@ def begin(
         pointer_to(states),
         pointer_to(bounds),
     )
-    work.rules, work.is_passive, work.sees_own_group = rules, is_passive, sees_own_group
+    work.rules, work.sees_own_group, queries.history = rules, sees_own_group, pointer_to(history)
     work.is_first_round, work.has_checkpoint = True, False
     work.moves.count = work.active.count = count
     work.hits.count = work.crossings.count = work.entries.count = work.rows.count = 0
@@ -169,7 +168,7 @@ def begin(
             states[index],
             bounds[rows[move.slot].shape],
             row(velocities, index),
-            dt,
+            order,
         )
         lower, upper = reach_of(queries, move.character)
         put_box(array_at(work.boxes.address, (count, 2, 3), np.float64), k, lower, upper)
@@ -197,7 +196,7 @@ def run_round(
     for k in range(0 if count > 0 or work.queries.is_tracing else work.moves.count):
         move = _move_at(work, k)
         work.queries.slot = move.slot
-        commit_move(work.queries, move.character, move.passing, _state_of(work, move), work.is_passive)
+        commit_move(work.queries, move.character, move.passing, _state_of(work, move))
     return (
         DONE if count == 0 else PENDING,
         work.contacts.count,

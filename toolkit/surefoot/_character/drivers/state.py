@@ -3,17 +3,29 @@
 import numpy as np
 
 from surefoot._character.rules import tolerances as tol
-from surefoot._character.rules.channel import body_at, in_world, y_up
-from surefoot._character.rules.measures import NOTHING, UP, flat, flat_length
-from surefoot._character.rules.records import VECTOR
+from surefoot._character.rules.channel import body_at, history_of, in_world, y_up
+from surefoot._character.rules.measures import (
+    NOTHING,
+    UP,
+    at_height,
+    flat,
+    flat_length,
+    ground_height,
+    is_walkable,
+)
+from surefoot._character.rules.records import CARRIED, OWN, PASSIVE, VECTOR
 from surefoot._character.rules.substeps import longest_unswept
+from surefoot._character.rules.travel import own_travel
 from surefoot._kernels import (
     ZERO,
     Record,
+    Table,
     Vector,
     add,
+    array_at,
     axes_of,
     inline,
+    length,
     put,
     put_quaternion,
     put_row,
@@ -25,8 +37,9 @@ from surefoot._kernels import (
     turned_extent,
     vec,
 )
+from surefoot._world.bodies import ROW
 from surefoot._world.filters import block
-from surefoot._world.poses import put_position
+from surefoot._world.poses import motion_at, put_position
 
 STATE = np.dtype(
     [
@@ -48,6 +61,9 @@ STATE = np.dtype(
 )
 """All that a character remembers besides its pose, in world axes. The fields' names are part of the stored format."""
 
+Order = tuple[float, int, float]
+"""What is the same for all the moves of a call: `dt`, their kind, and the farthest that a timed move has just gone."""
+
 
 @subkernel
 def start_move(
@@ -57,23 +73,24 @@ def start_move(
     state: Record,
     shape: Record,
     velocity: Vector,
-    dt: float,
+    order: Order,
 ) -> None:
     """Fill in `character` for a move of the body in `queries.slot`. `shape` is its row of `BOUNDS`."""
     body, request, used = body_at(queries, queries.slot), character.request, character.used
     _take_settings(queries, character, settings)
     _take_shape(queries, character, body, shape)
     velocity = y_up(queries, velocity)
-    request.dt, request.was_grounded = dt, state.grounded
+    request.dt, request.kind, request.pusher_reach = order
+    request.was_grounded = state.grounded
     request.rise = velocity[1] if abs(velocity[1]) > tol.LEVEL_VELOCITY * flat_length(velocity) else 0.0
     put(request.velocity, flat(velocity))
     put(request.start, y_up(queries, vec(body.position)))
     put(character.position, vec(request.start))
     put(character.displaced, ZERO)
-    character.time_left, character.clearance = dt, np.inf
+    character.time_left, character.clearance = request.dt, np.inf
     character.vertical_speed = character.mean_rise = state.vertical_speed
     character.grounded, character.in_the_open = state.grounded, state.in_the_open
-    character.wedged = character.crushed = False
+    character.wedged = character.crushed = character.is_making_way = False
     used.substeps = used.stalls = used.retreats = used.corrections = used.pushes = used.refused_steps = 0
     used.push_distance = 0.0
     _take_ground(queries, character, body, state)
@@ -104,43 +121,65 @@ def _take_shape(queries: Record, character: Record, body: Record, bounds: Record
 
 @inline
 def _take_ground(queries: Record, character: Record, body: Record, state: Record) -> None:
-    """Recall the ground, and work out how far it has carried the character's feet since the last move."""
-    ground, carry = character.ground, ZERO
-    ground.body, ground.is_guessed = NOTHING, False
-    is_there = (
-        state.ground_slot < queries.body_count and body_at(queries, state.ground_slot).id == state.ground_id
-    )
-    if state.grounded and is_there:
-        platform, ground.body = body_at(queries, state.ground_slot), state.ground_slot
-        was, now = axes_of(state.ground_rotation), axes_of(platform.rotation)
-        if block(body, platform):
-            carry = sub(vec(platform.position), vec(state.ground_position))
-            if was != now:
-                sole = in_world(queries, sub(vec(character.position), (0.0, character.shape.half[1], 0.0)))
-                lever = sub(sole, vec(state.ground_position))
-                carry = add(carry, sub(to_world(now, to_local(was, lever)), lever))
-    put(character.carry, y_up(queries, carry))
-    put(ground.point, y_up(queries, add(vec(state.ground_point), carry)))
+    """Recall the ground, and work out how far it has carried the point under the character since the last move."""
+    ground, rows = character.ground, array_at(queries.bodies, queries.body_count, ROW)
+    ground.body, ground.is_guessed, ground.tilt = ground_of(rows, state), False, 0.0
+    put(character.carry, ZERO)
+    put(ground.point, y_up(queries, vec(state.ground_point)))
     put(ground.normal, y_up(queries, vec(state.ground_normal)) if state.grounded else UP)
     put(ground.slope, y_up(queries, vec(state.slope)) if state.grounded else UP)
+    if not is_left_behind(rows, body, state):
+        return
+    platform, point, centre = rows[ground.body], vec(state.ground_point), vec(character.position)
+    underfoot = in_world(queries, at_height(centre, ground_height(character, centre)))
+    put(
+        character.carry,
+        y_up(queries, motion_at(underfoot, state.ground_position, state.ground_rotation, platform)),
+    )
+    put(
+        ground.point,
+        y_up(queries, add(point, motion_at(point, state.ground_position, state.ground_rotation, platform))),
+    )
+    was, now = axes_of(state.ground_rotation), axes_of(platform.rotation)
+    normal = y_up(queries, to_world(now, to_local(was, vec(state.ground_normal))))
+    tilt = length(sub(normal, vec(ground.normal)))
+    if tilt > tol.NEGLIGIBLE and is_walkable(character, normal):
+        ground.tilt = tilt
+        put(ground.normal, normal)
+
+
+@inline
+def ground_of(rows: Table, state: Record) -> int:
+    """The slot of what a character stands on, or `NOTHING` if it is in the air or that has been removed."""
+    is_there = state.grounded and state.ground_id > 0 and state.ground_slot < len(rows)
+    return state.ground_slot if is_there and rows[state.ground_slot].id == state.ground_id else NOTHING
 
 
 @subkernel
-def commit_move(queries: Record, character: Record, passing: Record, state: Record, is_passive: bool) -> None:
+def is_left_behind(rows: Table, body: Record, state: Record) -> bool:
+    """Whether what a character stands on has moved since the character last did."""
+    if ground_of(rows, state) == NOTHING:
+        return False
+    platform = rows[state.ground_slot]
+    has_moved = vec(platform.position) != vec(state.ground_position)
+    for part in range(4):
+        has_moved |= platform.rotation[part] != state.ground_rotation[part]
+    return has_moved and block(body, platform)
+
+
+@subkernel
+def commit_move(queries: Record, character: Record, passing: Record, state: Record) -> bool:
     """Store the result of a move of the body in `queries.slot`. Nothing has been changed before this.
 
-    A passive move, in which an `update` only carries and pushes the character, leaves its `velocity` alone.
+    Returns whether it has moved under another character.
     """
     body, ground, request = body_at(queries, queries.slot), character.ground, character.request
-    put_position(body, in_world(queries, vec(character.position)))
-    state.vertical_speed, state.crushed = character.vertical_speed, character.crushed
-    state.grounded, state.in_the_open = character.grounded or character.wedged, character.in_the_open
-    if not is_passive:
-        own = sub(sub(vec(character.position), vec(request.start)), vec(character.displaced))
-        put(
-            state.velocity,
-            in_world(queries, scale(own, 1.0 / request.dt)) if request.dt > tol.ROUNDING else ZERO,
-        )
+    position = in_world(queries, vec(character.position))
+    travel = sub(position, vec(body.position))
+    put_position(body, position)
+    state.crushed = character.crushed or (request.kind == PASSIVE and state.crushed)
+    state.vertical_speed, state.in_the_open = character.vertical_speed, character.in_the_open
+    state.grounded = body.stands = character.grounded or character.wedged
     put(state.ground_point, in_world(queries, vec(ground.point)) if state.grounded else ZERO)
     put(state.ground_normal, in_world(queries, vec(ground.normal)) if state.grounded else ZERO)
     put(state.slope, in_world(queries, vec(ground.slope)) if state.grounded else ZERO)
@@ -150,5 +189,15 @@ def commit_move(queries: Record, character: Record, passing: Record, state: Reco
         state.ground_slot, state.ground_id, body.ground = ground.body, platform.id, platform.id
         put(state.ground_position, vec(platform.position))
         put_quaternion(state.ground_rotation, platform.rotation)
+        if not platform.carries:  # written once, or threads would contend for the level's row
+            platform.carries = True
+    if request.kind == CARRIED:
+        body.waits, body.travels = False, travel != ZERO
+        put(history_of(queries, queries.slot).travel, travel)
+        return False
+    if request.kind == OWN:
+        velocity = scale(own_travel(character), 1.0 / request.dt) if request.dt > tol.ROUNDING else ZERO
+        put(state.velocity, in_world(queries, velocity))
     for k in range(tol.MAX_PASSING):
         state.passing[k] = passing.items[k] if k < passing.count else 0
+    return body.carries and travel != ZERO

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from surefoot._character.drivers.workspace import Mover
 from surefoot._geometry.checks import Floats
-from surefoot._kernels import Table, kernel
+from surefoot._kernels import Table, inline, kernel
 from surefoot._world.world import World
 
 
@@ -29,31 +29,40 @@ def waves_of(
     asker, other = found[is_member, 0], others[is_member]
     later, earlier = np.maximum(asker, other), np.minimum(asker, other)
     by_later, waves = later.argsort(), np.zeros(len(members), np.int64)
-    is_rider = np.isin(crowd._states["ground_id"][members], world.bodies.rows["id"][slots])
-    _assign_waves(later[by_later], earlier[by_later], boxes, is_rider, waves)
+    # One that stands on another, or may land on it, is carried farther than its box holds.
+    is_stacked = world.bodies.rows["carries"][slots] | np.isin(
+        crowd._states["ground_id"][members], world.bodies.rows["id"][slots]
+    )
+    heights, bounds = centres[:, 0, world.up], world.shapes.bounds[world.bodies.rows["shape"][slots[0]]]
+    is_above = np.abs(heights[later] - heights[earlier]) > bounds["half"][world.up] + bounds["radius"]
+    _assign_waves(later[by_later], earlier[by_later], is_above[by_later], boxes, is_stacked, waves)
     in_waves = waves.argsort(kind="stable")
     return np.split(members[in_waves], np.flatnonzero(np.diff(waves[in_waves])) + 1)
 
 
 @kernel
-def _assign_waves(later: Table, earlier: Table, boxes: Table, is_rider: Table, waves: Table) -> None:
-    """Give each member the first wave after those of its earlier neighbours.
-
-    A member that rides on another has a wave to itself, since its box does not yet hold how far it will be carried.
-    """
+def _assign_waves(
+    later: Table, earlier: Table, is_above: Table, boxes: Table, is_stacked: Table, waves: Table
+) -> None:
+    """Give each member the first wave after those of its earlier neighbours, and a stacked one a wave to itself."""
+    for k in range(len(later)):
+        if is_above[k] and _can_meet(boxes, later[k], earlier[k]):
+            is_stacked[later[k]] = is_stacked[earlier[k]] = True
     k, first_open, last = 0, 0, -1
     for member in range(len(waves)):
-        waves[member] = last + 1 if is_rider[member] else first_open
+        waves[member] = last + 1 if is_stacked[member] else first_open
         while k < len(later) and later[k] == member:
-            other, is_near = earlier[k], earlier[k] != member
-            for axis in range(3):
-                is_near &= (
-                    boxes[member, 0, axis] <= boxes[other, 1, axis]
-                    and boxes[other, 0, axis] <= boxes[member, 1, axis]
-                )
-            if is_near:
-                waves[member] = max(waves[member], waves[other] + 1)
+            if _can_meet(boxes, member, earlier[k]):
+                waves[member] = max(waves[member], waves[earlier[k]] + 1)
             k += 1
         last = max(last, waves[member])
-        if is_rider[member]:
+        if is_stacked[member]:
             first_open = last + 1
+
+
+@inline
+def _can_meet(boxes: Table, a: int, b: int) -> bool:
+    meets = a != b
+    for axis in range(3):
+        meets &= boxes[a, 0, axis] <= boxes[b, 1, axis] and boxes[b, 0, axis] <= boxes[a, 1, axis]
+    return meets

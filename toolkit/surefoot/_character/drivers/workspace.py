@@ -17,7 +17,7 @@ from surefoot.backend import Capability
 BUFFER = np.dtype([("address", "i8"), ("capacity", "i8"), ("count", "i8"), ("wanted", "i8")], align=True)
 """An array that Python owns. A kernel that finds it too small says what it `wanted`, and returns."""
 
-DONE, PENDING, NEEDS_ROOM, NEEDS_FLUSH, BAD_ANSWER = range(5)
+DONE, PENDING, NEEDS_ROOM, NEEDS_FLUSH, CARRIER_MOVED, BAD_ANSWER = range(6)
 """Why a kernel returned. `BAD_ANSWER + k` means that the hook `HOOKS[k]` failed or gave a malformed answer."""
 
 HOOKS = ("contacts", "sweep", "raycast", "find_in_boxes", "set_bodies", "set_boxes")
@@ -108,6 +108,6 @@ def open_queries(queries: Record, state: Record, candidates: int, solids: int, t
     """Make `queries` ready for a run of one move, whose candidates are at the address `candidates`."""
     queries.candidates, queries.solid_count = candidates, solids
     queries.first_trigger, queries.trigger_count, queries.halted = solids, triggers, False
-    queries.passing.count = queries.hits.count = queries.path.count = 0
+    queries.set_aside = queries.passing.count = queries.hits.count = queries.path.count = 0
     for k in range(tol.MAX_PASSING):
         queries.was_passing[k] = state.passing[k]

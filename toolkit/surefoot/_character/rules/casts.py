@@ -63,23 +63,17 @@ def sweep_margin(character: Record) -> float:
     return character.skin - slop(character)
 
 
-@subkernel
+@inline
 def sweep(queries: Record, character: Record, motion: Vector) -> Cast:
     """Sweep the character from where it is. What it already touches blocks only motion that goes deeper."""
-    return sweep_with(queries, character, motion, sweep_margin(character), True, NOTHING)
+    return sweep_with(queries, character, motion, sweep_margin(character), True)
 
 
 @subkernel
-def sweep_with(
-    queries: Record, character: Record, motion: Vector, margin: float, escapes: bool, ignored: int
-) -> Cast:
-    """`sweep` with a margin of its own, and without the body in slot `ignored`.
-
-    Unless it `escapes`, anything that is within the margin at the start blocks it as `inside`.
-    """
+def sweep_with(queries: Record, character: Record, motion: Vector, margin: float, escapes: bool) -> Cast:
+    """`sweep` with a margin of its own. Unless it `escapes`, anything within the margin blocks it as `inside`."""
     while True:
-        query = prepare_query(queries, margin, ignored)
-        query.escape = escapes
+        prepare_query(queries, margin, NOTHING).escape = escapes
         hit = _sweep_query(queries, vec(character.position), motion)
         meets_side = (
             hit.blocked and body_at(queries, hit.body).one_way and not is_walkable(character, hit.normal)
@@ -87,6 +81,13 @@ def sweep_with(
         if not (meets_side and pass_through(queries, hit.body)):
             return hit
         remark(queries, Verdict.PASSING_A_ONE_WAY_BODY)
+
+
+@inline
+def sweep_body(queries: Record, body: int, start: Vector, motion: Vector, margin: float) -> Cast:
+    """Sweep the character's shape from anywhere, against one body alone."""
+    prepare_query(queries, margin, body).escape = True
+    return _sweep_query(queries, start, motion)
 
 
 @inline
@@ -109,7 +110,8 @@ def _sweep_query(queries: Record, start: Vector, motion: Vector) -> Cast:
 def aim_ray(queries: Record, number: int, origin: Vector, reach: float) -> None:
     """Aim one of the rays straight up, or down if `reach` is below zero."""
     ray = queries.rays[number]
-    ray.first, ray.count, ray.every, ray.length = 0, queries.solid_count, False, abs(reach)
+    ray.first, ray.count = queries.set_aside, queries.solid_count - queries.set_aside
+    ray.every, ray.length = False, abs(reach)
     put(ray.origin, in_world(queries, origin))
     put(ray.direction, in_world(queries, (0.0, 1.0 if reach > 0.0 else -1.0, 0.0)))
 

@@ -22,6 +22,8 @@ from surefoot._kernels import (
     view,
 )
 from surefoot._world.bodies import ROW
+from surefoot._world.filters import sort_by_id
+from surefoot._world.poses import HISTORY
 from surefoot.backend import HIT, QUERY, RAY
 
 ASK_CONTACTS, ASK_SWEEP, ASK_RAYS, REMARK, CHECKPOINT = range(5)
@@ -48,8 +50,10 @@ QUERIES = np.dtype(
         ("slot", "i8"),  # of the character
         ("bodies", "i8"),  # the address of the table of bodies
         ("body_count", "i8"),
+        ("history", "i8"),  # the address of their history
         ("candidates", "i8"),  # the address of this move's: the solids, and then the triggers
         ("solid_count", "i8"),
+        ("set_aside", "i8"),
         ("first_trigger", "i8"),
         ("trigger_count", "i8"),
         ("was_passing", "i8", tol.MAX_PASSING),  # the ids of the one-way bodies that it was in
@@ -94,32 +98,58 @@ def body_at(queries: Record, slot: int) -> Record:
     return array_at(queries.bodies, queries.body_count, ROW)[slot]
 
 
+@inline
+def history_of(queries: Record, slot: int) -> Record:
+    return array_at(queries.history, queries.body_count, HISTORY)[slot]
+
+
 @view
 def solids_of(queries: Record) -> Table:
-    """The slots of the bodies that may block the move."""
+    """The slots of the bodies that may block the move. Queries leave out the first `queries.set_aside` of them."""
     return array_at(queries.candidates, queries.solid_count, np.int32)
 
 
 @subkernel
-def put_last(queries: Record, body: int) -> bool:
-    """Move a body to the end of the solids, where a query can leave it out. False if it is not among them."""
-    solids, found = solids_of(queries), False
-    for k in range(0 if queries.halted else len(solids)):  # a query that is pending still names them
-        if found:
-            solids[k - 1], solids[k] = solids[k], body
-        else:
-            found = solids[k] == body
-    return found
+def place_of(queries: Record, body: int) -> int:
+    """Where a body is among the solids that are not set aside, or -1."""
+    solids = solids_of(queries)
+    for k in range(queries.set_aside, len(solids)):
+        if solids[k] == body:
+            return k
+    return -1
 
 
 @subkernel
-def prepare_query(queries: Record, margin: float, ignored: int) -> Record:
-    """The query in hand, for the character's shape against all the solids but the one in slot `ignored`."""
+def set_aside(queries: Record, body: int) -> None:
+    """Leave a body out of all queries, until `bring_back`."""
+    solids, place = solids_of(queries), place_of(queries, body)
+    if place >= 0 and not queries.halted:  # a query that is pending still names the solids as they are
+        for k in range(place, queries.set_aside, -1):
+            solids[k] = solids[k - 1]
+        solids[queries.set_aside] = body
+        queries.set_aside += 1
+
+
+@subkernel
+def bring_back(queries: Record) -> None:
+    """Put the bodies that were set aside back in the order of the ids, which decides ties."""
+    if queries.set_aside > 0 and not queries.halted:
+        sort_by_id(
+            array_at(queries.bodies, queries.body_count, ROW), solids_of(queries), 0, queries.solid_count
+        )
+    queries.set_aside = 0
+
+
+@subkernel
+def prepare_query(queries: Record, margin: float, only: int) -> Record:
+    """The query in hand, for the character's shape against the solids; or against `only` one, if that is a slot."""
     query, body = queries.query, body_at(queries, queries.slot)
-    query.first, query.count, query.shape, query.margin = 0, queries.solid_count, body.shape, margin
+    query.first, query.count = queries.set_aside, queries.solid_count - queries.set_aside
+    query.shape, query.margin = body.shape, margin
     put_quaternion(query.rotation, body.rotation)
-    if ignored >= 0:
-        query.count -= put_last(queries, ignored)
+    if only >= 0:
+        place = place_of(queries, only)
+        query.first, query.count = max(place, 0), place >= 0
     return query
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from surefoot._character.rules import tolerances as tol
+from surefoot._character.rules.casts import miss
 from surefoot._character.rules.channel import (
     ASK_CONTACTS,
     ask,
@@ -12,20 +13,21 @@ from surefoot._character.rules.channel import (
     remark,
     y_up,
 )
-from surefoot._character.rules.measures import NOTHING
+from surefoot._character.rules.measures import NOTHING, lowest_own_separation
 from surefoot._character.rules.one_way import holds_up, pass_through_entered
+from surefoot._character.rules.piercing import find_piercing_face, is_pierced, leave_by_the_face
 from surefoot._character.rules.records import CONTACT, UNKNOWN
 from surefoot._character.rules.stages import Limit, Stage
 from surefoot._kernels import (
     ZERO,
     Record,
+    Table,
     Vector,
     dot,
     each,
     inline,
     on_stack,
     put,
-    scale,
     sub,
     subkernel,
     vec,
@@ -36,20 +38,16 @@ from surefoot._kernels import (
 def collect_contacts(queries: Record, character: Record, contacts: Record) -> None:
     """Fill `contacts` with what the character touches where it is."""
     queries.stage = Stage.CONTACTS
-    collect_at(
-        queries, character, contacts, vec(character.position), tol.CONTACT_REACH * character.skin, NOTHING
-    )
+    collect_at(queries, character, contacts, vec(character.position), tol.CONTACT_REACH * character.skin)
 
 
 @subkernel
-def collect_at(
-    queries: Record, character: Record, contacts: Record, position: Vector, margin: float, ignored: int
-) -> None:
-    """Fill `contacts` with what is within `margin` of the character at `position`, but for the body in `ignored`."""
-    query = prepare_query(queries, margin, ignored)
-    query.every = True
-    put(query.position, in_world(queries, position))
-    rows, _ = ask(queries, ASK_CONTACTS, 1)
+def collect_at(queries: Record, character: Record, contacts: Record, position: Vector, margin: float) -> None:
+    """Fill `contacts` with what is within `margin` of the character at `position`."""
+    rows, face = _ask_contacts(queries, position, margin, NOTHING)[0], miss()
+    if not queries.knows_surfaces and is_pierced(queries, character, rows):
+        face = find_piercing_face(queries, character, position)
+        rows = _ask_contacts(queries, position, margin, NOTHING)[0]
     pass_through_entered(queries, character, rows)
     new, is_full = on_stack(1, CONTACT)[0], False
     contacts.count, character.clearance = 0, np.inf
@@ -61,25 +59,42 @@ def collect_at(
         put(new.point, y_up(queries, vec(hit.point)))
         put(new.normal, y_up(queries, vec(hit.normal)))
         put(new.surface, y_up(queries, vec(hit.surface)) if queries.knows_surfaces else ZERO)
-        if _pierces(character, new):
-            _leave_by_the_face(character, new, position)
+        if hit.distance < 0.0:
+            leave_by_the_face(queries, character, new, position, face)
         character.clearance = min(character.clearance, new.separation + character.skin)
-        is_full |= not _add_contact(contacts, new, queries.tolerance)
+        is_full |= not _add_contact(character, contacts, new, queries.tolerance)
     if is_full:
         remark(queries, Limit.CONTACTS)
 
 
 @inline
-def _add_contact(contacts: Record, new: Record, tolerance: float) -> bool:
+def overlaps(queries: Record, character: Record, body: int) -> bool:
+    """Whether the character is inside one body by more than rounding."""
+    deepest = 0.0
+    for hit in _ask_contacts(queries, vec(character.position), 0.0, body)[0]:
+        deepest = min(deepest, hit.distance)
+    return deepest < -2.0 * character.epsilon
+
+
+@subkernel
+def _ask_contacts(queries: Record, position: Vector, margin: float, only: int) -> tuple[Table, int]:
+    query = prepare_query(queries, margin, only)
+    query.every = True
+    put(query.position, in_world(queries, position))
+    return ask(queries, ASK_CONTACTS, 1)
+
+
+@inline
+def _add_contact(character: Record, contacts: Record, new: Record, tolerance: float) -> bool:
     """Keep a contact unless a nearer one hides it, and drop those that it hides. False if there was no room."""
     items = contacts.items
     for kept in each(contacts):
-        if kept.separation <= new.separation and _hides(kept, new, tolerance):
+        if kept.separation <= new.separation and _hides(character, kept, new, tolerance):
             _share_surface(kept, new)
             return True
     count, farthest = 0, 0
     for k in range(contacts.count):
-        if new.separation < items[k].separation and _hides(new, items[k], tolerance):
+        if new.separation < items[k].separation and _hides(character, new, items[k], tolerance):
             _share_surface(new, items[k])
             continue
         items[count] = items[k]
@@ -94,12 +109,16 @@ def _add_contact(contacts: Record, new: Record, tolerance: float) -> bool:
 
 
 @inline
-def _hides(near: Record, far: Record, tolerance: float) -> bool:
+def _hides(character: Record, near: Record, far: Record, tolerance: float) -> bool:
     """Whether the point of `far` lies on or behind the plane of `near`.
 
     That is how the edges between the triangles of a floor, or between two flush boxes, stop being obstacles. A
-    contact that opposes the nearer one always counts: a pusher's face may have passed the wall behind the character.
+    pusher's face may have passed the wall behind the character, though. So a contact always counts if it opposes
+    the nearer one, or if that has moved into the character and it is a different body that has not.
     """
+    is_clear = far.separation + character.skin >= -character.epsilon
+    if near.body != far.body and is_clear and near.separation < lowest_own_separation(character):
+        return False
     surface = vec(far.surface)
     is_seam = near.body == far.body and surface != ZERO and dot(surface, vec(far.normal)) < tol.FACE_CONTACT
     opposed = dot(vec(near.normal), vec(far.normal)) < tol.OPPOSED and not is_seam
@@ -116,24 +135,3 @@ def _share_surface(kept: Record, dropped: Record) -> None:
     is_same &= dot(vec(kept.normal), vec(dropped.normal)) > tol.SAME_DIRECTION
     if is_same and dropped.surface[1] > kept.surface[1]:
         put(kept.surface, vec(dropped.surface))
-
-
-@inline
-def _pierces(character: Record, contact: Record) -> bool:
-    """Whether a triangle with a known surface runs through the character's axis."""
-    is_deep = contact.separation + character.skin < -tol.PIERCED * character.shape.radius
-    return is_deep and contact.triangle >= 0 and vec(contact.surface) != ZERO
-
-
-@inline
-def _leave_by_the_face(character: Record, contact: Record, position: Vector) -> None:
-    """Make a contact point out of its triangle's face. The way out of one triangle may be sideways, into the next."""
-    normal, half, radius = vec(contact.surface), character.shape.half[1], character.shape.radius
-    height = dot(sub(position, vec(contact.point)), normal)
-    if (normal[1] if abs(height) <= character.epsilon else height) < 0.0:  # from the very middle, go up
-        normal = scale(normal, -1.0)
-    put(contact.normal, normal)
-    put(contact.surface, normal)
-    contact.separation = (
-        abs(height) - abs(normal[1]) * max(half - radius, 0.0) - min(radius, half) - character.skin
-    )

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.casts import Cast, aim_ray, cast_rays, miss
-from surefoot._character.rules.channel import checkpoint, remark
+from surefoot._character.rules.channel import bring_back, checkpoint, remark
 from surefoot._character.rules.contacts import collect_at
 from surefoot._character.rules.depenetration import displace, shortest_push
 from surefoot._character.rules.falling import starts_in_the_air, take_off
@@ -30,7 +30,8 @@ from surefoot._character.rules.measures import (
     is_walkable,
     plane_height,
 )
-from surefoot._character.rules.records import CONTACTS
+from surefoot._character.rules.platforms import set_aside_travellers
+from surefoot._character.rules.records import CARRIED, CONTACTS
 from surefoot._character.rules.reports import record_hit, record_hits, record_path
 from surefoot._character.rules.stages import Limit, Stage, Verdict
 from surefoot._kernels import (
@@ -71,7 +72,7 @@ def move_discretely(queries: Record, character: Record) -> None:
     if not has_moved(character):
         if not _follow_platform_and_get_free(queries, character, contacts):
             character.time_left = 0.0
-        elif starts_in_the_air(character):
+        elif starts_in_the_air(character) and character.request.kind != CARRIED:
             take_off(character)
     while character.time_left > 0.0 and not queries.halted:
         if character.used.substeps == tol.MAX_DISCRETE_SUBSTEPS:
@@ -89,8 +90,8 @@ def _longest_substep(character: Record) -> float:
 
 
 @subkernel
-def _is_free(queries: Record, character: Record, contacts: Record, position: Vector, ignored: int) -> bool:
-    collect_at(queries, character, contacts, position, 0.0, ignored)
+def _is_free(queries: Record, character: Record, contacts: Record, position: Vector) -> bool:
+    collect_at(queries, character, contacts, position, 0.0)
     return character.clearance >= -character.epsilon
 
 
@@ -104,10 +105,13 @@ def _follow_platform_and_get_free(queries: Record, character: Record, contacts: 
         part = scale(left, longest / size) if longest < size < tol.MAX_DISCRETE_SUBSTEPS * longest else left
         put(character.carry, sub(left, part))
         displace(character, part)
-        # The platform is left out, because it is already where the whole carry ends.
-        is_free = _is_free(queries, character, contacts, vec(character.position), character.ground.body)
+        set_aside_travellers(queries, character)
+        is_free = _is_free(queries, character, contacts, vec(character.position))
+        bring_back(queries)
+    if is_free and character.request.kind == CARRIED:
+        return True
     queries.stage, pushes = Stage.DEPENETRATION, 0
-    is_free = is_free and _is_free(queries, character, contacts, vec(character.position), NOTHING)
+    is_free = is_free and _is_free(queries, character, contacts, vec(character.position))
     while not is_free:
         push, possible = shortest_push(character, contacts, 0.0)
         if not possible or pushes == tol.MAX_DISCRETE_PUSHES:
@@ -120,7 +124,7 @@ def _follow_platform_and_get_free(queries: Record, character: Record, contacts: 
             character.crushed = True
             return False
         displace(character, scale(push, min(1.0, longest / length(push))))
-        is_free, pushes = _is_free(queries, character, contacts, vec(character.position), NOTHING), pushes + 1
+        is_free, pushes = _is_free(queries, character, contacts, vec(character.position)), pushes + 1
     return True
 
 
@@ -148,7 +152,7 @@ def _first_free(queries: Record, character: Record, contacts: Record, motion: Ve
     if not is_free:
         raised = _raised(character, contacts, trial, motion)
         if raised.ground.blocked:
-            trial, is_free = raised, _is_free(queries, character, contacts, raised.position, NOTHING)
+            trial, is_free = raised, _is_free(queries, character, contacts, raised.position)
     if is_free:
         return trial, True
     for contact in each(contacts):
@@ -183,7 +187,7 @@ def _try(
         ground = _highest_footing(queries, character, position, motion)
     if ground.blocked:
         position = at_height(position, ground.point[1] + character.shape.half[1] + character.skin)
-    return _Trial(position, ground), _is_free(queries, character, contacts, position, NOTHING)
+    return _Trial(position, ground), _is_free(queries, character, contacts, position)
 
 
 @inline

@@ -19,6 +19,7 @@ from surefoot._character.rules.records import GROUND
 from surefoot._character.rules.reports import record_hits
 from surefoot._character.rules.stages import Verdict
 from surefoot._character.rules.substeps import Substep, take_substep
+from surefoot._character.rules.support import highest_face
 from surefoot._kernels import (
     ZERO,
     Record,
@@ -123,26 +124,28 @@ def _slide(character: Record, contacts: Record, desired: Vector, lowest: float) 
     return solve_planes(desired, planes, character.epsilon)
 
 
+@subkernel
+def is_wedged(character: Record, contacts: Record) -> bool:
+    """Whether the surfaces that the character touches leave it no way down."""
+    planes = clear(on_stack(1, PLANES)[0])
+    for contact in each(contacts):
+        if is_touching(character, contact):
+            add_plane(planes, vec(contact.normal), 0.0)
+    sinks, possible = solve_planes((0.0, -1.0, 0.0), planes, tol.NEGLIGIBLE)
+    return planes.count > 1 and possible and length(sinks) < tol.WEDGED
+
+
 @inline
 def _rest_if_wedged(queries: Record, character: Record, contacts: Record) -> None:
     """Count a character that is held up between steep surfaces as grounded, so that it can jump out."""
-    character.wedged = False
-    if contacts.count < 2 or character.mean_rise > 0.0:
-        return
-    planes, support = clear(on_stack(1, PLANES)[0]), contacts.items[0]
-    for contact in each(contacts):
-        if is_touching(character, contact):
-            support = contact if planes.count == 0 or contact.normal[1] > support.normal[1] else support
-            add_plane(planes, vec(contact.normal), 0.0)
-    sinks, possible = solve_planes((0.0, -1.0, 0.0), planes, tol.NEGLIGIBLE)
-    if possible and length(sinks) < tol.WEDGED:
-        ground, request = character.ground, character.request
-        character.wedged, character.vertical_speed, ground.body, ground.is_guessed = (
-            True,
-            0.0,
-            support.body,
-            False,
+    character.wedged = contacts.count > 1 and character.mean_rise <= 0.0 and is_wedged(character, contacts)
+    if character.wedged:
+        ground, request, support = (
+            character.ground,
+            character.request,
+            contacts.items[highest_face(character, contacts)],
         )
+        character.vertical_speed, ground.body, ground.is_guessed = 0.0, support.body, False
         put(ground.point, vec(support.point))
         put(ground.normal, UP)
         put(ground.slope, UP)

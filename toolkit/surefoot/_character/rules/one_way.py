@@ -1,7 +1,7 @@
 """One-way platforms: they hold what comes down on their top, and let everything else through."""
 
 from surefoot._character.rules import tolerances as tol
-from surefoot._character.rules.channel import body_at, put_last, remark, solids_of, y_up
+from surefoot._character.rules.channel import body_at, place_of, remark, solids_of, y_up
 from surefoot._character.rules.measures import at_height, is_walkable
 from surefoot._character.rules.stages import Limit
 from surefoot._kernels import Record, Table, dot, inline, subkernel, vec
@@ -10,8 +10,11 @@ from surefoot._kernels import Record, Table, dot, inline, subkernel, vec
 @subkernel
 def pass_through(queries: Record, body: int) -> bool:
     """Make a one-way body no obstacle for the rest of the move. False if it was none already."""
-    if not put_last(queries, body):
+    solids, place = solids_of(queries), place_of(queries, body)
+    if place < 0 or queries.halted:
         return False
+    for k in range(place, len(solids) - 1):
+        solids[k], solids[k + 1] = solids[k + 1], body
     queries.solid_count -= 1
     passing = queries.passing
     if passing.count < tol.MAX_PASSING:
@@ -41,9 +44,7 @@ def pass_through_entered(queries: Record, character: Record, rows: Table) -> Non
 @inline
 def holds_up(queries: Record, character: Record, hit: Record) -> bool:
     """Whether a contact with a one-way body counts. A top that the feet are just leaving must not lift them."""
-    normal, is_solid = y_up(queries, vec(hit.normal)), False
-    for slot in solids_of(queries):
-        is_solid |= slot == hit.body
+    normal, is_solid = y_up(queries, vec(hit.normal)), place_of(queries, hit.body) >= 0
     closing = dot(at_height(vec(character.request.velocity), character.mean_rise), normal) <= tol.NEGLIGIBLE
     is_met = character.grounded or hit.distance < -character.epsilon or closing
     return is_solid and is_met and is_walkable(character, normal)

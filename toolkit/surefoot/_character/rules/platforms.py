@@ -1,24 +1,133 @@
-"""Platform motion: the character follows what it stands on."""
+"""Platform motion: the character follows what it stands on, and stays ahead of what a timed move brings."""
 
 from surefoot._character.rules import tolerances as tol
-from surefoot._character.rules.casts import sweep_margin, sweep_with
-from surefoot._character.rules.channel import remark
-from surefoot._character.rules.depenetration import displace
+from surefoot._character.rules.casts import sweep, sweep_body, sweep_margin
+from surefoot._character.rules.channel import (
+    body_at,
+    bring_back,
+    history_of,
+    in_world,
+    remark,
+    set_aside,
+    solids_of,
+    y_up,
+)
+from surefoot._character.rules.measures import NOTHING, UP, flat_length, is_walkable
+from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.stages import Limit, Stage
-from surefoot._kernels import Record, advance, dot, length, scale, subkernel, vec
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    Vector,
+    add,
+    advance,
+    dot,
+    inline,
+    length,
+    normalize,
+    on_stack,
+    put,
+    scale,
+    sub,
+    subkernel,
+    vec,
+)
+from surefoot._world.poses import motion_at
 
 
 @subkernel
 def follow_platform(queries: Record, character: Record) -> None:
-    """Sweep the character by its platform's motion, against everything but the platform, and slide along that."""
-    queries.stage, motion = Stage.PLATFORM, vec(character.carry)
+    """Sweep the character by its platform's motion and by any push, against all that does not travel with it."""
+    queries.stage, carry = Stage.PLATFORM, vec(character.carry)
+    if carry == ZERO and character.ground.tilt == 0.0 and character.request.pusher_reach == 0.0:
+        return
+    if character.ground.tilt > 0.0:
+        carry = _onto_tilted_platform(queries, character, carry)
+    push = _push_of_movers(queries, character, carry)
+    set_aside_travellers(queries, character)
+    lost = _slide(queries, character, add(carry, push))
+    bring_back(queries)
+    character.crushed = dot(lost, normalize(push)) > character.skin
+    character.in_the_open = False
+    put(character.request.start, vec(character.position))  # its own move starts here
+
+
+@subkernel
+def set_aside_travellers(queries: Record, character: Record) -> None:
+    """Leave out the platform and all that goes with it. They are already where the carry ends, or are yet to follow."""
+    solids, platform = solids_of(queries), character.ground.body
+    for k in range(len(solids)):
+        body = body_at(queries, solids[k])
+        if (
+            solids[k] == platform
+            or body.travels
+            or body.waits
+            or _moves_with_platform(queries, character, solids[k])
+        ):
+            set_aside(queries, solids[k])
+
+
+@inline
+def _moves_with_platform(queries: Record, character: Record, slot: int) -> bool:
+    """Whether a body was moved when the platform was, and by about as much where the character is."""
+    if character.ground.body == NOTHING:
+        return False
+    own, platforms = history_of(queries, slot), history_of(queries, character.ground.body)
+    if own.epoch == 0 or own.epoch < platforms.epoch:
+        return False
+    here = in_world(queries, vec(character.position))
+    motion = motion_at(here, own.position, own.rotation, body_at(queries, slot))
+    carried = motion_at(here, platforms.position, platforms.rotation, body_at(queries, character.ground.body))
+    return length(sub(motion, carried)) < length(carried)
+
+
+@inline
+def _onto_tilted_platform(queries: Record, character: Record, carry: Vector) -> Vector:
+    """The carry, with the rise at which the upright character rests on a platform that has tilted under it.
+
+    Depenetration would push it along the normal instead, and so make it drift on a deck that rocks.
+    """
+    ground, half = character.ground, character.shape.half
+    reach = ground.tilt * flat_length(vec(half)) / ground.normal[1] ** 2 + character.skin
+    start = advance(add(vec(character.position), carry), UP, reach)
+    hit = sweep_body(queries, ground.body, start, (0.0, -2.0 * reach, 0.0), character.skin)
+    is_rest = hit.blocked and not hit.inside and is_walkable(character, hit.normal)
+    return advance(carry, UP, reach * (1.0 - 2.0 * hit.fraction)) if is_rest else carry
+
+
+@inline
+def _push_of_movers(queries: Record, character: Record, carry: Vector) -> Vector:
+    """What must be added to the carry to stay on this side of each body that has just travelled.
+
+    The sweep is made in that body's own frame, so no speed takes it through.
+    """
+    push = ZERO
+    for slot in solids_of(queries):
+        body = body_at(queries, slot)
+        if not body.travels or slot == character.ground.body:
+            continue
+        travel = y_up(queries, vec(history_of(queries, slot).travel))
+        relative = sub(add(carry, push), travel)
+        if length(relative) > tol.NEGLIGIBLE:
+            hit = sweep_body(
+                queries, slot, add(vec(character.position), travel), relative, sweep_margin(character)
+            )
+            if not body.one_way or (is_walkable(character, hit.normal) and not hit.inside):
+                push = advance(push, hit.normal, max(-dot(relative, hit.normal), 0.0) * (1.0 - hit.fraction))
+    return push
+
+
+@inline
+def _slide(queries: Record, character: Record, motion: Vector) -> Vector:
+    """Go by `motion`, sliding along what is in the way. Returns how much of it was lost."""
+    end, planes = add(vec(character.position), motion), clear(on_stack(1, PLANES)[0])
     for _ in range(tol.MAX_CARRY_SLIDES):
-        if length(motion) == 0.0:
-            return
-        character.in_the_open = False
-        hit = sweep_with(queries, character, motion, sweep_margin(character), True, character.ground.body)
-        displace(character, scale(motion, hit.fraction))
-        left = scale(motion, 1.0 - hit.fraction)
-        motion = advance(left, hit.normal, -min(dot(left, hit.normal), 0.0))
+        if motion == ZERO:
+            break
+        hit = sweep(queries, character, motion)
+        put(character.position, advance(vec(character.position), motion, hit.fraction))
+        add_plane(planes, hit.normal, 0.0)
+        motion = solve_planes(scale(motion, 1.0 - hit.fraction), planes, tol.NEGLIGIBLE)[0]
     if length(motion) > tol.NEGLIGIBLE:
         remark(queries, Limit.CARRY_SLIDES)
+    return sub(end, vec(character.position))

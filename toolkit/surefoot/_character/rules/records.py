@@ -30,8 +30,13 @@ _SHAPE = np.dtype(
     align=True,
 )
 
+OWN, PASSIVE, CARRIED = range(3)
+"""The kinds of move. A `CARRIED` one only follows its platform; a `PASSIVE` one also gets free and finds ground."""
+
 _REQUEST = np.dtype(
     [
+        ("kind", "i8"),
+        ("pusher_reach", "f8"),  # the farthest that a timed move has just gone
         ("dt", "f8"),
         ("velocity", *VECTOR),  # the desired horizontal velocity
         ("rise", "f8"),  # the desired vertical velocity
@@ -41,10 +46,11 @@ _REQUEST = np.dtype(
     align=True,
 )
 
-_GROUND = np.dtype(
+STOOD_ON = np.dtype(
     [
         ("body", "i4"),  # or -1
         ("is_guessed", "?"),  # the backend gave no surface normal, so `normal` is the contact's
+        ("tilt", "f8"),  # how far its normal has turned since the last move
         ("point", *VECTOR),
         ("normal", *VECTOR),  # of the surface
         ("slope", *VECTOR),  # the normal of the contact itself, which on an edge is not the surface's
@@ -75,7 +81,7 @@ CHARACTER = np.dtype(
         # The move changes these.
         ("position", *VECTOR),
         ("carry", *VECTOR),  # how far its platform has still to carry it
-        ("displaced", *VECTOR),  # by platforms and depenetration, which are no part of its velocity
+        ("displaced", *VECTOR),  # by depenetration, which is no part of its velocity
         ("time_left", "f8"),
         ("vertical_speed", "f8"),  # at the end of the move
         ("mean_rise", "f8"),  # the mean vertical velocity over the time left, while it is in the air
@@ -83,11 +89,12 @@ CHARACTER = np.dtype(
         ("grounded", "?"),
         ("wedged", "?"),
         ("crushed", "?"),
+        ("is_making_way", "?"),  # it went aside in order to climb a step, which counts as progress
         (
             "in_the_open",
             "?",
         ),  # it touched nothing but plain ground, so it may set off without collecting contacts
-        ("ground", _GROUND),  # what it stands on, or last stood on
+        ("ground", STOOD_ON),  # what it stands on, or last stood on
         ("refused_normal", *VECTOR),  # of the last step that it failed to climb
         ("used", _USED),  # how much of each limit
     ],

@@ -19,6 +19,7 @@ from surefoot._character.rules.measures import (
 )
 from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.records import GROUND, UNKNOWN, WALL
+from surefoot._character.rules.travel import affordable_share
 from surefoot._kernels import (
     ZERO,
     Record,
@@ -45,7 +46,7 @@ def slide_on_ground(character: Record, contacts: Record, desired: Vector, on_edg
     """The nearest motion to the horizontal `desired` that the contacts allow.
 
     It restores the skin all round if it can; if not, only to the ground; and if not, only keeps what there is.
-    `on_edge` says that a step's edge holds the character up, so that it need not sink to lower ground.
+    `on_edge` says that a step's edge or a wall holds the character up, so that it need not sink to lower ground.
     """
     own = lowest_own_separation(character)
     for of_walls, of_ground in ((own, own), (0.0, own), (0.0, 0.0)):
@@ -63,6 +64,7 @@ def slide_on_ground(character: Record, contacts: Record, desired: Vector, on_edg
                     )
         motion, possible = solve_planes(desired, planes, character.epsilon)
         if possible and length(motion) <= length(desired) + tol.LONGEST_CORRECTION * character.skin:
+            motion = scale(motion, affordable_share(character, motion))
             return at_height(motion, _ground_under(contacts, motion, on_edge, of_ground)[2])
     return ZERO
 

@@ -11,6 +11,7 @@ class Stage(enum.IntEnum):
     STEP_PROBE = enum.auto()
     STEP_UP = enum.auto()
     SNAP_TO_GROUND = enum.auto()
+    REST = enum.auto()
     GROUND_NORMAL = enum.auto()
     TRIGGERS = enum.auto()
 
@@ -26,6 +27,10 @@ class Verdict(enum.IntEnum):
     LEAVING_A_HIGH_EDGE = enum.auto()
     STEP_TAKEN_BACK = enum.auto()
     NO_GROUND_IN_REACH = enum.auto()
+    MAKING_WAY = enum.auto()
+    HELD_BY_A_WALL = enum.auto()
+    TOO_STEEP_AHEAD = enum.auto()
+    NO_PROGRESS = enum.auto()
     LANDED = enum.auto()
     WEDGED = enum.auto()
     CRUSHED = enum.auto()

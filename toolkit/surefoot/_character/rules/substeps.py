@@ -14,7 +14,6 @@ from surefoot._character.rules.channel import (
 )
 from surefoot._character.rules.contacts import collect_at, collect_contacts
 from surefoot._character.rules.measures import (
-    NOTHING,
     flat_length,
     is_squeezed,
     longest_nudge,
@@ -92,9 +91,9 @@ def take_substep(
     is_short = size <= character.shape.longest_unswept and not is_squeezed(character)
     if is_short:
         end = add(vec(character.position), motion)
-        collect_at(queries, character, contacts, end, tol.CONTACT_REACH * character.skin, NOTHING)
+        collect_at(queries, character, contacts, end, tol.CONTACT_REACH * character.skin)
     if not is_short or character.clearance < margin:
-        hit = sweep_with(queries, character, motion, margin, escapes, NOTHING)
+        hit = sweep_with(queries, character, motion, margin, escapes)
     if escapes or not hit.inside:
         spend_substep(queries, character, motion, duration, hit.fraction, hit.blocked)
     if hit.blocked or not is_short:

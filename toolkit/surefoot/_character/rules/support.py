@@ -89,3 +89,13 @@ def _next_to_probe(character: Record, contacts: Record, motion: Vector, lift: fl
         if matters and contact.role == UNKNOWN:
             return k
     return NOTHING
+
+
+@subkernel
+def highest_face(character: Record, contacts: Record) -> int:
+    """The index of the touching contact whose normal points up the most, or `NOTHING` if none points up."""
+    best, upward = NOTHING, 0.0
+    for k in range(contacts.count):
+        if is_touching(character, contacts.items[k]) and contacts.items[k].normal[1] > upward:
+            best, upward = k, contacts.items[k].normal[1]
+    return best

@@ -139,6 +139,26 @@ PUSH_THRESHOLD = 3.0
 PUSH_RADII = 2.0
 """Radii. The most that one move pushes a character out: its own width."""
 
+# Rest
+
+LEAST_PROGRESS = 1e-3
+"""Of how far a move went. One that gains less along the desired direction is only shuffling, and is taken back."""
+
+SURE_PROGRESS = 1e-2
+"""Of how far a move was asked to go. Gaining this much is progress, however high it stepped."""
+
+HEAD_ON = 0.5
+"""Within 60°. Off the ground on a steep slope that it walks at so squarely, a character would only slide back."""
+
+GLANCING = 0.25
+"""Within 15° of sideways. Sliding down a leaning wall in such a direction loses no progress that matters."""
+
+GIVEN_BACK = 0.5
+"""Of a move's progress: the most that sliding down a leaning wall may undo, so that it cannot go in circles."""
+
+BESIDE_STEP = 0.7
+"""45°. A wall that is turned farther than this from a step's riser is beside the step, and is slid along."""
+
 # Limits
 
 PLANNED_SUBSTEPS = 12
@@ -158,6 +178,9 @@ MAX_ITERATIONS = 120
 
 MAX_CARRY_SLIDES = 3
 """Surfaces that a character slides along while its platform carries it. Three leave it no direction."""
+
+MAX_DROP_SLIDES = 2
+"""Steep faces that a drop slides down before it gives up: a wall, and the corner with a second."""
 
 MAX_PUSHES = 8
 """Passes of depenetration in a move. The next move goes on with it."""

@@ -5,8 +5,9 @@ from surefoot._character.rules.contacts import collect_contacts
 from surefoot._character.rules.falling import take_off
 from surefoot._character.rules.ground import stand_on
 from surefoot._character.rules.measures import NOTHING, UP, flat, goes_into, slop
-from surefoot._character.rules.records import STEP
+from surefoot._character.rules.records import GROUND, STEP
 from surefoot._character.rules.reports import record_hits
+from surefoot._character.rules.resting import stop_before_steep_slope
 from surefoot._character.rules.sliding import is_obstacle, slide_on_ground
 from surefoot._character.rules.snapping import snap_to_ground
 from surefoot._character.rules.step_up import step_up
@@ -25,6 +26,8 @@ def walk(queries: Record, character: Record, contacts: Record, last: Substep, ha
             return no_substep(False)
         support = snap_to_ground(queries, character, contacts)
         if support.contact == NOTHING:
+            if stop_before_steep_slope(queries, character, contacts, last):
+                return no_substep(True)
             take_off(character)
     for _ in range(tol.MAX_SUBSTEPS):
         if support.contact == NOTHING:
@@ -47,7 +50,7 @@ def _plan_substep(
     """Stand on the support, and return the motion that the other contacts leave of the desired one."""
     held_by, desired = contacts.items[support.contact], scale(vec(character.request.velocity), duration)
     _stand(character, held_by)
-    motion = slide_on_ground(character, contacts, desired, held_by.role == STEP)
+    motion = slide_on_ground(character, contacts, desired, held_by.role != GROUND)
     if length(sub(flat(motion), desired)) > tol.NEGLIGIBLE:
         for contact in each(contacts):
             normal = vec(contact.normal)
@@ -65,9 +68,9 @@ def _stand(character: Record, support: Record) -> None:
         character.vertical_speed = 0.0
     # Part of the way up a leaning riser, the step is still to be measured from the ground below.
     near_top = support.top - tol.TREAD * character.tan_max_slope - 2.0 * character.epsilon
-    if support.role != STEP or support.point[1] >= near_top:
+    if support.role == GROUND or (support.role == STEP and support.point[1] >= near_top):
         stand_on(character, support)
-    if support.role == STEP:
+    if support.role != GROUND:
         put(character.ground.slope, UP)
 
 

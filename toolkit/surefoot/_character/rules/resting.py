@@ -1,0 +1,96 @@
+"""Coming to rest: a steady input ends in progress or in rest, never in a cycle.
+
+A character on the ground keeps a move only if it gains in the desired direction, so it cannot come back to where it
+was. And it does not leave the ground for a slope that would only slide it back.
+"""
+
+from surefoot._character.rules import tolerances as tol
+from surefoot._character.rules.casts import sweep
+from surefoot._character.rules.channel import remark
+from surefoot._character.rules.contacts import collect_contacts
+from surefoot._character.rules.falling import is_wedged
+from surefoot._character.rules.measures import NOTHING, flat, is_squeezed, is_touching, is_walkable
+from surefoot._character.rules.records import CHARACTER, CONTACTS
+from surefoot._character.rules.reports import record_hit
+from surefoot._character.rules.stages import Stage, Verdict
+from surefoot._character.rules.substeps import Substep
+from surefoot._character.rules.support import find_support
+from surefoot._character.rules.travel import own_travel, progress_of
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    array_at,
+    each,
+    inline,
+    length,
+    normalize,
+    on_stack,
+    pointer_to,
+    put,
+    sub,
+    subkernel,
+    vec,
+)
+
+
+@inline
+def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, stood_on: Record) -> None:
+    """Take back a move along the ground that got the character no farther, if its start still holds it up."""
+    request, gone = character.request, own_travel(character)
+    asked = length(vec(request.velocity)) * request.dt
+    least = min(tol.LEAST_PROGRESS * length(gone), tol.SURE_PROGRESS * asked)
+    is_shuffling = length(gone) > tol.NEGLIGIBLE and asked > 0.0 and progress_of(character, gone) <= least
+    if not is_shuffling or character.is_making_way or not (character.grounded or character.wedged):
+        return
+    result, end_contacts = on_stack(1, CHARACTER), on_stack(1, CONTACTS)
+    result[0], end_contacts[0] = character, contacts
+    put(character.position, vec(request.start))
+    put(character.displaced, ZERO)
+    character.ground, character.grounded, character.wedged = stood_on, True, False
+    collect_contacts(queries, character, contacts)
+    if not is_squeezed(character) and _is_held_up(queries, character, contacts):
+        queries.stage, character.vertical_speed = Stage.REST, 0.0
+        remark(queries, Verdict.NO_PROGRESS)
+    else:
+        array_at(pointer_to(character), 1, CHARACTER)[0] = result[0]
+        array_at(pointer_to(contacts), 1, CONTACTS)[0] = end_contacts[0]
+
+
+@inline
+def _is_held_up(queries: Record, character: Record, contacts: Record) -> bool:
+    """Whether the character is supported, wedged, or still touches what it stood on at the same point."""
+    for contact in each(contacts):
+        is_same = contact.body == character.ground.body and contact.normal[1] > 0.0
+        if (
+            is_same
+            and is_touching(character, contact)
+            and length(sub(vec(contact.point), vec(character.ground.point))) <= character.skin
+        ):
+            return True
+    return find_support(queries, character, contacts, False, False).contact != NOTHING or is_wedged(
+        character, contacts
+    )
+
+
+@subkernel
+def stop_before_steep_slope(queries: Record, character: Record, contacts: Record, last: Substep) -> bool:
+    """Take back a substep that left the ground for a steep slope that the character walks squarely against.
+
+    Returns whether it did, which ends the move.
+    """
+    if (
+        character.ground.body == NOTHING
+        or character.request.rise > 0.0
+        or length(vec(character.request.velocity)) == 0.0
+    ):
+        return False
+    queries.stage, drop = Stage.REST, max(last.offset[1], 0.0) + character.skin
+    hit = sweep(queries, character, (0.0, -drop, 0.0))
+    is_steep = hit.blocked and hit.normal[1] >= tol.UPRIGHT and not is_walkable(character, hit.normal)
+    if not (is_steep and progress_of(character, normalize(flat(hit.normal))) < -tol.HEAD_ON):
+        return False
+    put(character.position, sub(vec(character.position), last.offset))
+    record_hit(queries, character, hit.body, NOTHING, hit.point, hit.normal)
+    remark(queries, Verdict.TOO_STEEP_AHEAD)
+    collect_contacts(queries, character, contacts)
+    return True

@@ -1,0 +1,56 @@
+"""How far a move has gone along the ground, which may never be more than it was asked to."""
+
+import math
+
+from surefoot._character.rules import tolerances as tol
+from surefoot._character.rules.measures import (
+    flat,
+    flat_length,
+)
+from surefoot._kernels import (
+    Record,
+    Vector,
+    add,
+    dot,
+    inline,
+    length,
+    normalize,
+    sub,
+    subkernel,
+    vec,
+)
+
+
+@inline
+def own_travel(character: Record) -> Vector:
+    """How far the character has gone in this move, without being carried or pushed."""
+    return sub(sub(vec(character.position), vec(character.request.start)), vec(character.displaced))
+
+
+@inline
+def progress_of(character: Record, motion: Vector) -> float:
+    """How far a motion goes in the desired direction."""
+    return dot(motion, normalize(vec(character.request.velocity)))
+
+
+@inline
+def _asked(character: Record) -> float:
+    return length(vec(character.request.velocity)) * character.request.dt + tol.NEGLIGIBLE
+
+
+@inline
+def is_within_travel(character: Record) -> bool:
+    """Whether the character is no farther across from its start than was asked."""
+    return flat_length(own_travel(character)) <= _asked(character) + tol.NEGLIGIBLE
+
+
+@subkernel
+def affordable_share(character: Record, motion: Vector) -> float:
+    """The largest share of a motion after which the character is no farther across from its start than was asked."""
+    gone, across = flat(own_travel(character)), flat(motion)
+    asked = _asked(character)
+    square, along = dot(across, across), dot(gone, across)
+    if square == 0.0 or length(add(gone, across)) <= asked + tol.NEGLIGIBLE:
+        return 1.0
+    root = math.sqrt(max(along * along - square * (dot(gone, gone) - asked * asked), 0.0))
+    return min(max((root - along) / square, 0.0), 1.0)

@@ -1,13 +1,19 @@
 """Depths by brute force in NumPy, to judge backends by. Here y is up."""
 
+import itertools
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import ConvexHull
 
 import surefoot as sf
 
 Floats: TypeAlias = NDArray[np.float64]
+
+_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
+_CUBE = _CORNERS[ConvexHull(_CORNERS).simplices]
+_BISECTIONS = 16
 
 
 def _dot(a: Floats, b: Floats) -> Floats:
@@ -66,10 +72,85 @@ def half_extents(shape: sf.Shape) -> Floats:
     return np.array([shape.radius, shape.height / 2, shape.radius])
 
 
+def grid_triangles(heights: Floats, cell: float) -> Floats:
+    """The triangles of a heightfield whose first sample is over the origin."""
+    i, j = np.indices(heights.shape)
+    points = np.stack([i * cell, heights, j * cell], axis=-1)
+    first, last = points[:-1, :-1], points[1:, 1:]
+    halves = [np.stack([first, side, last], axis=2) for side in (points[1:, :-1], points[:-1, 1:])]
+    return np.concatenate(halves).reshape(-1, 3, 3)
+
+
+def box_triangles(half: ArrayLike) -> Floats:
+    return _CUBE * half
+
+
+def crosses(starts: Floats, ends: Floats, triangles: Floats) -> NDArray[np.bool_]:
+    """Whether each segment passes through its own triangle, from one side to the other. The arrays broadcast."""
+    corners, axis = triangles - starts[..., None, :], ends - starts
+    normals = np.cross(corners[..., 1, :] - corners[..., 0, :], corners[..., 2, :] - corners[..., 0, :])
+    straddles = _dot(corners[..., 0, :], normals) * _dot(corners[..., 0, :] - axis, normals) < 0
+    sides = _dot(np.cross(corners, np.roll(corners, -1, axis=-2)), axis[..., None, :])
+    return straddles & ((sides >= 0).all(axis=-1) | (sides <= 0).all(axis=-1))
+
+
+def _meets_cylinder(radii: Floats, half_heights: Floats, triangles: Floats) -> NDArray[np.bool_]:
+    """Whether each triangle meets its own upright cylinder at the origin.
+
+    The part between the cylinder's ends is a polygon. That holds the axis, or has an edge within the radius.
+    """
+    edges, reach = np.roll(triangles, -1, axis=1) - triangles, half_heights[:, None]
+    rise = np.where(edges[..., 1] == 0, 1e-30, edges[..., 1])
+    enters, leaves = np.sort([(side * reach - triangles[..., 1]) / rise for side in (-1, 1)], axis=0)
+    is_kept = np.tile((enters <= 1) & (leaves >= 0), 2)
+    corners = np.concatenate([triangles + edges * t.clip(0, 1)[..., None] for t in (enters, leaves)], axis=1)
+    a, b = np.triu_indices(6, 1)
+    starts, ends = corners[:, a, ::2].reshape(-1, 2), corners[:, b, ::2].reshape(-1, 2)
+    distances = _to_segment(np.zeros(2), starts, ends - starts).reshape(-1, len(a))
+    is_near = (distances < radii[:, None]) & is_kept[:, a] & is_kept[:, b]
+    top = reach * (0.0, 1.0, 0.0)
+    return is_near.any(axis=1) | crosses(-top, top, triangles)
+
+
+def _cylinder_depths(half: Floats, triangles: Floats) -> Floats:
+    """How much can be pared off an upright cylinder at the origin with each triangle still meeting it."""
+    found = np.zeros(len(triangles))
+    meeting = np.flatnonzero(_meets_cylinder(found + half[0], found + half[1], triangles))
+    for k in range(1, _BISECTIONS + 1 if len(meeting) else 0):
+        pared = found[meeting] + half.min() / 2**k
+        meets = _meets_cylinder(half[0] - pared, half[1] - pared, triangles[meeting])
+        found[meeting[meets]] = pared[meets]
+    return found
+
+
+def _summands(shape: sf.Shape) -> Floats:
+    """An upright shape as the sum of a box, a level disc and a ball: three half extents and two radii."""
+    x, y, z = half_extents(shape)
+    if isinstance(shape, sf.Box):
+        return np.array([x, y, z, 0, 0])
+    return np.array([0, y, 0, x, 0] if isinstance(shape, sf.Cylinder) else [0, y - x, 0, 0, x])
+
+
+def to_box(half: ArrayLike, points: Floats) -> Floats:
+    """The distance from points to an axis-aligned box at the origin; below 0 inside it."""
+    return _outside(np.abs(points) - half)
+
+
+def _outside(excess: Floats) -> Floats:
+    return np.linalg.norm(np.maximum(excess, 0), axis=-1) + np.minimum(excess.max(axis=-1), 0)
+
+
+def separations(first: sf.Shape, second: sf.Shape, offsets: Floats) -> Floats:
+    """The exact distance between two upright shapes whose centres are (..., 3) apart; below 0, their depth."""
+    x, y, z, disc, ball = _summands(first) + _summands(second)
+    across = to_box((x, z), offsets[..., ::2]) - disc
+    return _outside(np.stack([across, np.abs(offsets[..., 1]) - y], axis=-1)) - ball
+
+
 def depths(shape: sf.Shape, centres: Floats, triangles: Floats) -> Floats:
     """How deep an upright shape is in the triangles at each of (n, 3) centres; 0 where it is clear.
 
-    A cylinder is judged by the capsule and the box that fit inside it.
+    No depth is overstated. That of a cylinder's rim may be understated, by a factor of √2 at most.
     """
     half, deepest = half_extents(shape), np.zeros(len(centres))
     lower, upper = triangles.min(axis=1) - half, triangles.max(axis=1) + half
@@ -89,12 +170,24 @@ def depths(shape: sf.Shape, centres: Floats, triangles: Floats) -> Floats:
     return deepest
 
 
+def moving_depths(shape: sf.Shape, centres: Floats, triangles: Floats) -> Floats:
+    """As `depths`, where each of (n, 3) centres has its own of (n, k, 3, 3) triangles."""
+    half, deepest = half_extents(shape), np.zeros(len(centres))
+    relative = triangles - centres[:, None, None]
+    which, face = np.nonzero(((relative.min(axis=2) <= half) & (relative.max(axis=2) >= -half)).all(axis=2))
+    if len(which):
+        np.maximum.at(deepest, which, _depths_at_origin(shape, half, relative[which, face]))
+    return deepest
+
+
 def _depths_at_origin(shape: sf.Shape, half: Floats, triangles: Floats) -> Floats:
-    if isinstance(shape, sf.Box):
-        return box_depths(half, triangles)
-    radius = min(half[0], half[1])
-    top = np.tile([0.0, half[1] - radius, 0.0], (len(triangles), 1))
-    rounded = radius - segment_to_triangles(-top, top, triangles)
+    # Most triangles are apart from the box around the shape, which is far cheaper to tell.
+    found = box_depths(half, triangles)
+    near = found > 0
+    if isinstance(shape, sf.Box) or not near.any():
+        return found
+    top = np.tile([0.0, max(half[1] - half[0], 0), 0.0], (np.count_nonzero(near), 1))
+    found[near] = half.min() - segment_to_triangles(-top, top, triangles[near])
     if isinstance(shape, sf.Cylinder):
-        return np.maximum(rounded, box_depths(half * [0.5**0.5, 1, 0.5**0.5], triangles))
-    return rounded
+        found[near] = np.maximum(found[near], _cylinder_depths(half, triangles[near]))
+    return found

@@ -14,12 +14,9 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 import surefoot as sf
-from surefoot_conformance.rig.oracle import Floats
+from surefoot_conformance.rig.oracle import Floats, box_triangles, grid_triangles
 from surefoot_conformance.rig.stage import Stage, turn
 from surefoot_conformance.rig.walker import Walker
-
-_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
-_BOX_FACES = ConvexHull(_CORNERS).simplices
 
 
 class Scene(Stage):
@@ -65,12 +62,12 @@ class Scene(Stage):
     def box(
         self, half: ArrayLike, centre: ArrayLike, tilt: Rotation | None = None, name: str = "a box"
     ) -> None:
-        corners = _CORNERS * half
+        corners = box_triangles(half).reshape(-1, 3)
         if self.form == "primitives":
             self.body(half, centre, tilt)
         self._note(
             name,
-            ((corners if tilt is None else tilt.apply(corners)) + centre)[_BOX_FACES],
+            ((corners if tilt is None else tilt.apply(corners)) + centre).reshape(-1, 3, 3),
             self.form == "mesh",
         )
 
@@ -119,6 +116,15 @@ class Scene(Stage):
     def surface(self, triangles: Floats, name: str) -> None:
         self._note(name, triangles, True)
 
+    def terrain(self, heights: Floats, cell: float, corner: Sequence[float]) -> None:
+        """A heightfield whose first sample is over `corner`."""
+        if self.form == "primitives":
+            shape, rotation = sf.Heightfield(heights, cell), self.turn.as_quat()
+            self.manager.add(sf.CollisionComponent(shape, position=self.world(corner), rotation=rotation))
+        self._note(
+            f"terrain of {cell:g} m cells", grid_triangles(heights, cell) + corner, self.form == "mesh"
+        )
+
     def floor(self, half: float = 60.0) -> None:
         self.between((-half, -1, -half), (half, 0, half), "a floor")
 
@@ -158,8 +164,8 @@ class Scene(Stage):
             )
 
     def room(self, lower: ArrayLike, upper: ArrayLike) -> None:
-        corners = np.where(_CORNERS < 0, lower, upper).astype(float)
-        self.surface(corners[_BOX_FACES], "a sealed room without thickness")
+        corners = np.where(box_triangles(1) < 0, lower, upper).astype(float)
+        self.surface(corners, "a sealed room without thickness")
 
     def build(self) -> None:
         if self._unbuilt:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import surefoot as sf
-from surefoot_conformance.rig import oracle
+from surefoot_conformance.rig import oracle, rest
 from surefoot_conformance.rig.oracle import Floats
 from surefoot_conformance.rig.stage import Stage
 
@@ -89,6 +89,20 @@ class Walker:
     def foot_height(self) -> float:
         return float(self.feet[1])
 
+    @property
+    def centre(self) -> Floats:
+        return self.scene.local(self.character.position)
+
+    def hold(self, direction: ArrayLike, seconds: float, speed: float = 4.0, **options: Any) -> Track:
+        """Walk, and check that the walk ends in progress or in rest."""
+        track = self.walk(direction, seconds, speed, **options)
+        late = round(1 / track.dt)
+        assert not rest.is_shaking(track.feet, track.grounded, track.dt, self.scene.slop), (
+            f"expected progress or rest, found shaking over {rest.span(track.feet[-late:]):.4f} m at {self.feet}, "
+            f"airborne in {np.count_nonzero(~track.grounded[-late:])} of the last {late} frames"
+        )
+        return track
+
     def settle(self) -> None:
         for _ in range(60):
             self.character.move(STILL, 1 / 60)
@@ -125,7 +139,9 @@ class Walker:
 
     def _check(self, track: Track, asked: float) -> None:
         assert np.isfinite(track.feet).all(), "expected finite positions"
-        depths = oracle.depths(self.shape, track.feet[1:] + self._lift, self.scene.triangles) * ~track.crushed
+        depths = oracle.depths(self.shape, track.feet + self._lift, self.scene.triangles)
+        # Being crushed excuses only a character that was put inside something.
+        depths = depths[1:] * ~(track.crushed & (depths[0] >= DEEPEST))
         worst = depths.argmax()
         assert depths[worst] < DEEPEST, (
             f"expected under 1 mm deep, found {depths[worst]:.4f} m at {track.feet[worst + 1]}"

@@ -27,8 +27,13 @@ def clutter(scene: Scene, rng: np.random.Generator) -> tuple[Floats, Floats]:
     return _LOWER, _UPPER
 
 
-def drive(scene: Scene, shape: sf.Shape, rng: np.random.Generator, characters: int, moves: int) -> Floats:
-    """The (characters * moves, 3) centres that moves at 0.1 to 10,000 m/s, in any direction, end at."""
+def drive(
+    scene: Scene, shape: sf.Shape, rng: np.random.Generator, characters: int, moves: int
+) -> tuple[Floats, float]:
+    """The (characters * moves, 3) centres that moves at 0.1 to 10,000 m/s, in any direction, end at.
+
+    With them comes the fraction of the moves that a wall or an obstacle stopped or deflected.
+    """
     spots = rng.uniform(_LOWER + 1, _UPPER - 1, (20 * characters, 3))
     spots = spots[oracle.depths(sf.Box((0.45, 0.95, 0.45)), spots, scene.triangles) <= 0]
     spots = scene.world([spot for spot in spots if not scene.manager.overlap(shape, scene.world(spot))])[
@@ -37,7 +42,7 @@ def drive(scene: Scene, shape: sf.Shape, rng: np.random.Generator, characters: i
     # A crowd's members cannot be turned with the scene, so these are lone characters that ignore one another.
     options: dict[str, Any] = {"rotation": scene.turn.as_quat(), "layer": 2, "mask": 1}
     walkers = [scene.manager.add(sf.CharacterController(shape, position=spot, **options)) for spot in spots]
-    centres = []
+    centres, blocked = [], 0
     for move in range(moves):
         if move % 4 == 0:
             directions = rng.normal(size=(len(spots), 3))
@@ -47,5 +52,6 @@ def drive(scene: Scene, shape: sf.Shape, rng: np.random.Generator, characters: i
         dt = 1 / rng.choice([30, 60, 240])
         for walker, velocity in zip(walkers, velocities, strict=True):
             walker.move(velocity, dt)
+            blocked += any(abs(scene.local_vector(hit.normal)[1]) < 0.7 for hit in walker.hits)
         centres.append([walker.position for walker in walkers])
-    return scene.local(np.concatenate(centres))
+    return scene.local(np.concatenate(centres)), blocked / (len(walkers) * moves)

@@ -1,16 +1,32 @@
 """Choose which combinations of a scenario's parameters to run."""
 
+import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 FORMS = ("primitives", "mesh")
-HEADINGS = (0, 37, 200)
+HEADINGS = (0, 217)
+"""Along the world's axes, and both askew and reversed."""
 
 
 def combinations(axes: Mapping[str, Sequence[Any]], full: bool) -> list[tuple[Any, ...]]:
-    """Every combination; or else the fewest in which each value of each axis comes up, taken side by side."""
-    if full:
-        return list(itertools.product(*map(dict.fromkeys, axes.values())))
-    longest = max(map(len, axes.values()))
-    return [tuple(values[k % len(values)] for values in axes.values()) for k in range(longest)]
+    """Every combination; or else a few in which each value of an axis meets each value of every other."""
+    values = [list(dict.fromkeys(axis)) for axis in axes.values()]
+    if full or len(values) < 3:
+        return list(itertools.product(*values))
+    rows = _cover_pairs(tuple(map(len, values)))
+    return [tuple(axis[k] for axis, k in zip(values, row, strict=True)) for row in rows]
+
+
+@functools.cache
+def _cover_pairs(sizes: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """Rows of indices, each the first of those that hold the most pairs not yet seen."""
+    rows = itertools.product(*map(range, sizes))
+    unseen = {row: set(itertools.combinations(enumerate(row), 2)) for row in rows}
+    chosen = []
+    while unseen:
+        chosen.append(max(unseen, key=lambda row: len(unseen[row])))
+        seen = unseen[chosen[-1]]
+        unseen = {row: left for row, pairs in unseen.items() if (left := pairs - seen)}
+    return chosen

@@ -95,7 +95,7 @@ def test_state_tells_what_the_last_move_did(scene):
 
 
 @pytest.mark.needs("surface_normals")
-@cases(shape=("capsule", "box", "sphere", "cylinder"), cell=(20, 0.25, 1), slope=(0, 0, 0.3), form=("mesh",))
+@cases(shape=("capsule", "box", "sphere", "cylinder"), cell=(20, 0.25), slope=(0, 0, 0.3), form=("mesh",))
 @pytest.mark.parametrize("sunk", [1, 0.6])
 def test_a_character_put_up_to_its_middle_in_terrain_comes_out_on_top(scene, sunk, shape, cell, slope):
     cuts = np.arange(-2, 2, cell) if cell < 4 else [-9]

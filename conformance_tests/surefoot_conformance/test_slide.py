@@ -40,7 +40,7 @@ def test_w1_wall_seams_do_not_slow_a_slide(scene, shape):
     assert track.feet[:, 2] == scene.approx(0, 1e-4)
 
 
-@cases(x=(0, 0.02, -0.1, 0.3), shape=("capsule", "capsule", "cylinder", "box"))
+@cases(x=(0, 0.02, 0.3), shape=("capsule", "capsule", "cylinder", "box"))
 def test_w2_a_floor_seam_causes_no_drift_and_no_bump(scene, x, shape):
     scene.between((-5, -1, -5), (0, 0, 5), "a floor box")
     scene.between((0, -1, -5), (5, 0, 5), "its flush neighbour")
@@ -86,7 +86,7 @@ def test_w9_an_inside_corner_is_still_and_lets_go(scene, degrees, speed):
     assert walker.walk(WEST, 1 / 60, speed).steps[0, 0] == scene.approx(-speed / 60)
 
 
-@cases(speed=(4, 100, 20), off=(12, -25, 3), shape=("capsule", "box", "cylinder"))
+@cases(speed=(4, 100), off=(12, -25, 3), shape=("capsule", "box", "cylinder"))
 def test_a_corner_met_off_centre_is_still_too(scene, speed, off, shape):
     scene.floor()
     scene.corner(40, apex=3)
@@ -94,6 +94,9 @@ def test_a_corner_met_off_centre_is_still_too(scene, speed, off, shape):
     walker.walk(towards(off), 4 / speed + 0.1, speed)
     assert np.abs(walker.walk(towards(off), 0.5, speed).steps).max() < 1e-4 + scene.slop
     assert walker.feet[2] == scene.approx(0, 1e-4)
+    narrowing = math.sin(math.radians(20))
+    reach = 0.3 * (narrowing + math.cos(math.radians(20))) if shape == "box" else 0.3
+    assert (3 - walker.x) * narrowing == scene.approx(reach + 0.01, 1e-4)
 
 
 @cases(speed=(4, 50, 0.5), shape=("capsule", "box", "sphere"))

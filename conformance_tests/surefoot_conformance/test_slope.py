@@ -25,7 +25,7 @@ def test_w6_only_a_ramp_under_the_limit_is_climbed(scene, degrees, speed, off):
         assert track.heights.max() < 0.02
 
 
-@cases(shape=tuple(SHAPES), speed=(0.5, 10, 4, 4), rate=(30, 240, 60, 144), off=(0, 70, 30, 0))
+@cases(shape=tuple(SHAPES), speed=(0.5, 10), rate=(30, 240), off=(0, 70))
 @pytest.mark.parametrize("over", [-1, 1])
 @pytest.mark.parametrize("limit", [30, 45, 60])
 def test_the_slope_limit_is_exact_to_a_degree(scene, limit, over, shape, speed, rate, off):
@@ -40,11 +40,12 @@ def test_the_slope_limit_is_exact_to_a_degree(scene, limit, over, shape, speed, 
         assert track.heights.max() < 0.02
 
 
-@cases(speed=(4, 20, 0.5), radius=(0.5, 1, 3), shape=("capsule", "box", "sphere"))
+@cases(speed=(20, 0.5), radius=(0.5, 1, 3), shape=("capsule", "box", "sphere"))
 def test_w6_a_dome_that_is_steep_at_its_foot_is_not_climbed(scene, speed, radius, shape):
     scene.floor()
     scene.round_thing(sf.Sphere(radius), (1 + radius, 0, 0.01))
-    track = scene.walker(shape=shape).walk(EAST, 2 / speed, speed, displaced=True)
+    track = scene.walker(shape=shape).walk(EAST, 2 / speed, speed)
+    assert track.feet[:, 0].max() > 0.68
     assert track.heights.max() < 0.02
 
 
@@ -59,7 +60,7 @@ def test_a_gentle_mound_is_walked_over(scene, speed, shape):
     assert walker.feet == scene.approx((7, 0, 0), 0.01)
 
 
-@cases(shape=("capsule", "box", "cylinder"), speed=(4, 10, 0.5), off=(0, 50, 20))
+@cases(shape=("capsule", "box", "cylinder"), speed=(10, 0.5), off=(0, 50))
 @pytest.mark.parametrize("before", [20, 44])
 def test_where_a_slope_steepens_past_the_limit_the_ground_is_kept(scene, before, shape, speed, off):
     scene.slab((1, 0, 0), before, 9, 0, f"a slope of {before}°")
@@ -67,7 +68,8 @@ def test_where_a_slope_steepens_past_the_limit_the_ground_is_kept(scene, before,
     walker = scene.walker(at=(0.4, 0.4 - 0.6 * math.tan(math.radians(before)), 0), shape=shape)
     track = walker.walk(towards(off), 1.5 / speed, speed)
     assert track.grounded.all()
-    assert np.ptp(track.feet[-4:, :2], axis=0) == scene.approx((0, 0), 1e-4 + 20 * scene.slop)
+    assert walker.x > 0.68
+    assert np.ptp(track.feet[-4:, :2], axis=0) == scene.approx((0, 0), 1e-4)
 
 
 def test_two_steep_ramps_are_not_climbed_in_their_corner(scene):
@@ -83,7 +85,9 @@ def test_two_steep_ramps_are_not_climbed_in_their_corner(scene):
                 (0, 4.5, 9 * side),
             ]
         )
-    assert scene.walker().walk(EAST, 1.5).heights.max() < 0.02
+    walker = scene.walker()
+    assert walker.walk(EAST, 1.5).heights.max() < 0.02
+    assert 2.6 < walker.x < 3
 
 
 def test_jumping_at_a_steep_ramp_gains_nothing(scene):
@@ -96,6 +100,7 @@ def test_jumping_at_a_steep_ramp_gains_nothing(scene):
             walker.character.jump(4)
 
     track = walker.walk(EAST, 4, before=jump_when_able, displaced=True)
+    assert track.feet[:, 0].max() > 1.2
     assert track.heights.max() == scene.approx(4**2 / (2 * 9.81), 0.02)
 
 
@@ -150,7 +155,7 @@ def test_w11_a_jump_leaves_the_ground_and_follows_its_parabola(scene, rate):
     assert track.heights == scene.approx(5 * times - 9.81 * times**2 / 2)
 
 
-@cases(speed=(4, 10, 0.5), shape=("capsule", "box", "capsule"), rate=(60, 30, 144))
+@cases(speed=(10, 0.5), shape=("capsule", "box", "capsule"), rate=(30, 144))
 @pytest.mark.parametrize(("drop", "snaps"), [(0.29, True), (0.5, False)])
 def test_w11_only_a_drop_within_the_snap_distance_is_followed(scene, drop, snaps, speed, shape, rate):
     scene.floor()

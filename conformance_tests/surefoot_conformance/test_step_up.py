@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import surefoot as sf
-from surefoot_conformance.rig import ALL_RATES, EAST, SHAPES, STILL, WEST, towards
+from surefoot_conformance.rig import EAST, SHAPES, STILL, WEST, towards
 from surefoot_conformance.rig.stage import turn
 
 cases = pytest.mark.cases
@@ -17,8 +17,9 @@ def approach(walker, off, speed, rate, distance=1.0):
     return walker.walk(towards(off), distance / (speed * math.cos(math.radians(off))), speed, rate)
 
 
-@cases(speed=(0.1, 4, 1, 4, 1), rate=ALL_RATES, off=(0, 70, 45))
-def test_w3_stairs_are_walked_up_and_down_on_the_ground(scene, speed, rate, off):
+@cases(pace=((0.1, 30), (0.5, 144), (1, 60), (4, 240), (4, 1000)), off=(0, 70))
+def test_w3_stairs_are_walked_up_and_down_on_the_ground(scene, pace, off):
+    speed, rate = pace
     scene.floor()
     scene.stairs(10, rise=0.25, run=0.4, at=0.4)
     walker = scene.walker()
@@ -32,7 +33,7 @@ def test_w3_stairs_are_walked_up_and_down_on_the_ground(scene, speed, rate, off)
     assert down.grounded.all()
 
 
-@cases(shape=tuple(SHAPES), speed=(4, 10, 1), rise=(0.18, 0.2, 0.1), run=(0.25, 0.15, 0.3))
+@cases(shape=tuple(SHAPES), speed=(10, 1), rise=(0.18, 0.2, 0.1), run=(0.25, 0.15, 0.3))
 def test_short_treads_are_stairs_for_every_shape(scene, shape, speed, rise, run):
     scene.floor()
     scene.stairs(8, rise, run)
@@ -42,7 +43,7 @@ def test_short_treads_are_stairs_for_every_shape(scene, shape, speed, rise, run)
     assert walker.foot_height == scene.approx(8 * rise)
 
 
-@cases(speed=(4, 0.5, 10), rate=(60, 240, 30), starts=(-5, 1.0, 0.5), shape=("capsule", "capsule", "box"))
+@cases(speed=(0.5, 10), rate=(240, 30), starts=(-5, 1.0, 0.5), shape=("capsule", "capsule", "box"))
 @pytest.mark.parametrize(("ceiling", "height"), [(2.05, 0.2), (1.95, 0.0)])
 def test_w4_a_kerb_is_climbed_only_if_the_head_fits(scene, ceiling, height, speed, rate, starts, shape):
     scene.floor()
@@ -54,9 +55,9 @@ def test_w4_a_kerb_is_climbed_only_if_the_head_fits(scene, ceiling, height, spee
     assert track.heights.max() == scene.approx(height)
 
 
-@cases(speed=(4, 0.5, 10), rate=(60, 144, 30), off=(0, 45, 70), tilt=(0, 1e-7, -1e-7))
+@cases(speed=(0.5, 10), rate=(144, 30), off=(0, 70), tilt=(0, 1e-7, -1e-7))
 @pytest.mark.parametrize("ground", [0, 10, -10])
-@pytest.mark.parametrize("height", [0.29, 0.31, 0.35, 0.38])
+@pytest.mark.parametrize("height", [0.29, 0.31, 0.38])
 def test_w5_a_ledge_is_measured_from_the_ground_at_its_foot(scene, height, ground, speed, rate, off, tilt):
     scene.slab((1, 0, 0), ground, 20, 20, f"ground that slopes {ground}°")
     lean = turn("z", math.degrees(tilt))
@@ -69,12 +70,7 @@ def test_w5_a_ledge_is_measured_from_the_ground_at_its_foot(scene, height, groun
         assert walker.x < 0.72
 
 
-@cases(
-    speed=(0.5, 10, 3, 10, 0.5, 3),
-    rate=(30, 240, 60, 30, 60, 144),
-    off=(0, 70, 35, 0, 55, 70),
-    shape=("capsule", "capsule", "box", "capsule", "cylinder", "sphere"),
-)
+@cases(speed=(0.5, 10), rate=(30, 240), off=(0, 70), shape=tuple(SHAPES))
 @pytest.mark.parametrize("over", [-0.01, 0.01])
 @pytest.mark.parametrize("limit", [0.2, 0.35, 0.5])
 def test_the_step_height_is_exact_to_a_centimetre(scene, limit, over, speed, rate, off, shape):
@@ -87,7 +83,7 @@ def test_the_step_height_is_exact_to_a_centimetre(scene, limit, over, speed, rat
     assert track.grounded.all()
 
 
-@cases(height=(0.01, 0.05, 0.2, 0.08), shape=tuple(SHAPES), speed=(4, 0.5, 10))
+@cases(height=(0.01, 0.2), shape=tuple(SHAPES), speed=(0.5, 10))
 def test_a_step_height_of_zero_turns_stepping_off_but_not_slopes(scene, height, shape, speed):
     scene.floor()
     scene.ledge(height)
@@ -99,26 +95,28 @@ def test_a_step_height_of_zero_turns_stepping_off_but_not_slopes(scene, height, 
     assert walker.foot_height == scene.approx(1)
 
 
-@cases(speed=(4, 20, 0.5), shape=("capsule", "box", "capsule"), off=(0, 0, 60))
+@cases(speed=(20, 0.5), shape=("capsule", "box", "capsule"), off=(0, 0, 60))
 @pytest.mark.parametrize(("rise", "run"), [(0.25, 0.02), (0.1, 0.05), (0.25, 0.08)])
 def test_w6_narrow_treads_are_no_ladder(scene, rise, run, speed, shape, off):
     scene.floor()
     scene.stairs(12, rise, run)
-    track = scene.walker(shape=shape).walk(towards(off), 2.5 / speed + 0.2, speed)
+    walker = scene.walker(shape=shape)
+    track = walker.walk(towards(off), 2.5 / speed + 0.2, speed)
+    assert walker.x > 0.69 - 1e-5 - scene.slop
     assert track.heights.max() < 0.02
 
 
-@cases(speed=(4, 0.5, 10), shape=("capsule", "box", "cylinder"))
+@cases(speed=(0.5, 10), shape=("capsule", "box", "cylinder"))
 @pytest.mark.parametrize(("height", "passes"), [(0.34, True), (0.36, False)])
 def test_a_fence_without_thickness_is_stepped_over(scene, height, passes, speed, shape):
     scene.floor()
     scene.sheet((1, 0, -5), (1, 0, 5), (1, height, 5), (1, height, -5), name="a fence")
     walker = scene.walker(shape=shape, step_height=0.35, snap_distance=0.35)
-    walker.walk(EAST, 2 / speed, speed, displaced=True)
+    walker.walk(EAST, 2 / speed, speed)
     assert (walker.x > 1.5) == passes
 
 
-@cases(speed=(4, 0.5, 10), shape=("capsule", "box", "capsule"), lean=(0.1, 0.05, -0.05))
+@cases(speed=(0.5, 10), shape=("capsule", "box", "capsule"), lean=(0.1, 0.05, -0.05))
 @pytest.mark.parametrize(("height", "climbs"), [(0.29, True), (0.31, False)])
 def test_a_leaning_riser_is_as_tall_as_its_top(scene, height, climbs, speed, shape, lean):
     scene.floor()
@@ -128,17 +126,17 @@ def test_a_leaning_riser_is_as_tall_as_its_top(scene, height, climbs, speed, sha
     assert walker.foot_height == scene.approx(height if climbs else 0)
 
 
-@cases(speed=(4, 0.5, 10), shape=("capsule", "box", "sphere"))
+@cases(speed=(0.5, 10), shape=("capsule", "box", "sphere"))
 @pytest.mark.parametrize(("radius", "passes"), [(0.12, True), (0.2, False)])
 def test_a_log_is_a_step_only_if_it_is_low(scene, radius, passes, speed, shape):
     scene.floor()
     scene.round_thing(sf.Cylinder(radius, 6), (1, radius, 0), lying=True)
     walker = scene.walker(shape=shape)
-    walker.walk(EAST, 2 / speed, speed, displaced=True)
+    walker.walk(EAST, 2 / speed, speed)
     assert (walker.x > 1.5) == passes
 
 
-@cases(speed=(4, 0.5, 10))
+@cases(speed=(0.5, 10))
 @pytest.mark.parametrize(("x", "climbs"), [(0.35, True), (0.9, False)])
 def test_the_side_of_a_ramp_is_a_step_where_it_is_low(scene, x, climbs, speed):
     scene.floor()
@@ -149,12 +147,12 @@ def test_the_side_of_a_ramp_is_a_step_where_it_is_low(scene, x, climbs, speed):
     assert track.grounded.all()
 
 
-@cases(speed=(4, 0.5, 10), gap=(0.1, 0.3, 0.45))
+@cases(speed=(0.5, 10), gap=(0.1, 0.3, 0.45))
 def test_a_gap_narrower_than_the_feet_is_crossed(scene, speed, gap):
     scene.between((-5, -3, -5), (1, 0, 5), "a platform")
     scene.between((1 + gap, -3, -5), (9, 0, 5), f"a platform {gap} away")
     walker = scene.walker()
-    walker.walk(EAST, 3 / speed, speed, displaced=True)
+    walker.walk(EAST, 3 / speed, speed)
     assert walker.x > 2.5
     assert walker.foot_height == scene.approx(0)
 

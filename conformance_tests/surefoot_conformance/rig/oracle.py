@@ -82,7 +82,7 @@ def grid_triangles(heights: Floats, cell: float) -> Floats:
 
 
 def box_triangles(half: ArrayLike) -> Floats:
-    return _CUBE * half
+    return _CUBE * np.asarray(half)
 
 
 def crosses(starts: Floats, ends: Floats, triangles: Floats) -> NDArray[np.bool_]:
@@ -133,7 +133,7 @@ def _summands(shape: sf.Shape) -> Floats:
 
 def to_box(half: ArrayLike, points: Floats) -> Floats:
     """The distance from points to an axis-aligned box at the origin; below 0 inside it."""
-    return _outside(np.abs(points) - half)
+    return _outside(np.abs(points) - np.asarray(half))
 
 
 def _outside(excess: Floats) -> Floats:

@@ -67,7 +67,7 @@ class Scene(Stage):
             self.body(half, centre, tilt)
         self._note(
             name,
-            ((corners if tilt is None else tilt.apply(corners)) + centre).reshape(-1, 3, 3),
+            ((corners if tilt is None else tilt.apply(corners)) + np.asarray(centre)).reshape(-1, 3, 3),
             self.form == "mesh",
         )
 

@@ -16,7 +16,6 @@ from surefoot_conformance.rig.oracle import Floats
 from surefoot_conformance.rig.stage import Stage
 
 EAST, WEST, STILL = (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 0.0, 0.0)
-ALL_RATES = (60, 1000, 30, 144, 240)
 SKIN = 0.01
 DEEPEST = 1e-3
 

@@ -27,7 +27,7 @@ def number(rng: Generator, low: float, high: float) -> float:
 
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def standing_height(shape: str) -> float:
@@ -55,7 +55,7 @@ def obstacle(rng: Generator) -> Piece:
             half, tilt = rng.uniform((0.3, 0.3, 0.3), (1.5, 0.3, 1.5)), rng.normal(0, 4, 3) + (0, yaw, 0)
             return Block(vector(half), vector(x, rng.uniform(-0.25, 0.2), z), vector(tilt))
         case 2:
-            half = 10 ** rng.uniform(-3, -0.7), 2, rng.uniform(0.5, 2)
+            half = np.array([10 ** rng.uniform(-3, -0.7), 2, rng.uniform(0.5, 2)])
             return Block(vector(half), vector(x, 1, z), vector(rng.normal(0, 10), yaw, rng.normal(0, 10)))
         case 3:
             half, height = rng.uniform(0.2, 1, 3), rng.uniform(-0.5, 2)

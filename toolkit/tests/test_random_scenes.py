@@ -50,7 +50,8 @@ def test_the_promises_hold_in_generated_scenes(kind, capsys):
         try:
             moves += verify(generate(kind, seed), new_manager, slop=0.0)
         except AssertionError as error:
-            pytest.fail(f"{kind}, seed {seed}, after {moves:,} moves: {error}", pytrace=False)
+            error.add_note(f"in the {kind} scene of seed {seed}, after {moves:,} moves")
+            raise
         seed += 1
     if "MOVES" in os.environ:
         with capsys.disabled():

@@ -186,7 +186,7 @@ def _depths_at_origin(shape: sf.Shape, half: Floats, triangles: Floats) -> Float
     near = found > 0
     if isinstance(shape, sf.Box) or not near.any():
         return found
-    top = np.tile([0.0, max(half[1] - half[0], 0), 0.0], (np.count_nonzero(near), 1))
+    top = np.tile([0.0, max(half[1] - half[0], 0), 0.0], (int(near.sum()), 1))
     found[near] = half.min() - segment_to_triangles(-top, top, triangles[near])
     if isinstance(shape, sf.Cylinder):
         found[near] = np.maximum(found[near], _cylinder_depths(half, triangles[near]))

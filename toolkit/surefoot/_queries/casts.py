@@ -13,6 +13,7 @@ from surefoot._geometry.vectors import Quat
 from surefoot._kernels import Direct
 from surefoot._queries import packing
 from surefoot._queries.filter import Filter, candidates_for
+from surefoot._queries.inner_edges import mend_starts
 from surefoot._queries.swapped import as_body, swapped_query
 from surefoot._world.world import World
 
@@ -67,7 +68,7 @@ def cast_shapes(
     queries, boxes, motions = pack_shapes(world, number, rotation, starts, ends, every)
     candidates = candidates_for(world, queries, world.checked_candidates(boxes, motions), keep)
     if not isinstance(shape, SURFACES):
-        return world.checked_hits("sweep", queries, candidates)
+        return mend_starts(world, queries, world.checked_hits("sweep", queries, candidates))
     parts = []
     for index, query in enumerate(queries):
         with as_body(world, query) as slot:

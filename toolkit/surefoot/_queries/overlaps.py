@@ -11,6 +11,7 @@ from surefoot._geometry.shapes import SURFACES, Shape
 from surefoot._geometry.vectors import Quat
 from surefoot._queries.casts import BATCH, FARTHEST, pack_shapes
 from surefoot._queries.filter import Filter, candidates_for
+from surefoot._queries.inner_edges import deepest_contacts
 from surefoot._queries.swapped import as_body, queries_of, swapped_query
 from surefoot._world.world import World
 from surefoot.backend import Capability
@@ -66,7 +67,7 @@ def contact(world: World, a: int, b: int) -> Any:
     if rows["mesh"][a]:
         hits = swapped_query(world, "contacts", query[0], a, other)
     else:
-        hits = world.checked_hits("contacts", query, other)
+        hits = deepest_contacts(world, query, other)
     if len(hits) == 0:
         if rows["mesh"][a] or rows["mesh"][b]:
             raise InputError("a and b have no distance, since the mesh has no triangle with an area")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._kernels import Table, kernel
 from surefoot._queries.casts import nearest_first, pack_shapes
-from surefoot._queries.swapped import swapped_query
+from surefoot._queries.swapped import ask, swapped_query
 from surefoot._world.filters import block, is_among, report, sort_by_id
 from surefoot._world.world import World
 from surefoot.backend import HIT
@@ -61,7 +61,7 @@ def _ask(world: World, hook: str, slot: int, query: NDArray[Any], others: NDArra
     if world.bodies.rows["mesh"][slot]:
         return swapped_query(world, hook, query[0], slot, others)
     query["first"], query["count"] = 0, len(others)
-    return world.checked_hits(hook, query, others).copy()
+    return ask(world, hook, query, others)
 
 
 def blockers(world: World, slot: int, query: NDArray[Any], solids: NDArray[np.int32]) -> NDArray[Any]:

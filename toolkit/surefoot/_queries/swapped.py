@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import InputError
+from surefoot._queries.inner_edges import deepest_contacts, mend_starts
 from surefoot._world.bodies import ROW
 from surefoot._world.world import World
 from surefoot.backend import BODY, HIT, QUERY
@@ -45,6 +46,13 @@ def refuse_meshes(world: World, slots: NDArray[Any], wanted: str) -> None:
         )
 
 
+def ask(world: World, hook: str, queries: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[Any]:
+    """A copy of the answer of `"contacts"` or `"sweep"`, in which the inner edges of meshes are no way out."""
+    if hook == "contacts":
+        return deepest_contacts(world, queries, candidates)
+    return mend_starts(world, queries, world.checked_hits(hook, queries, candidates)).copy()
+
+
 def swapped_query(world: World, hook: str, query: Any, mesh: int, others: NDArray[Any]) -> NDArray[Any]:
     """The answer to `query`, whose shape is the body in slot `mesh`, from asking each of `others` about it."""
     if len(others) == 0:
@@ -54,7 +62,7 @@ def swapped_query(world: World, hook: str, query: Any, mesh: int, others: NDArra
     for name in ("escape", "margin", "length"):
         queries[name] = query[name]
     queries["direction"] = -query["direction"]
-    hits = world.checked_hits(hook, queries, np.array([mesh], np.int32)).copy()
+    hits = ask(world, hook, queries, np.array([mesh], np.int32))
     away = query["direction"] if hook == "sweep" else hits["normal"]
     hits["point"] += away * hits["distance"][:, None]
     hits["normal"] *= -1

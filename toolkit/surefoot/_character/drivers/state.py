@@ -11,6 +11,7 @@ from surefoot._character.rules.measures import (
     flat,
     flat_length,
     ground_height,
+    is_squeezed,
     is_walkable,
 )
 from surefoot._character.rules.records import CARRIED, OWN, PASSIVE, VECTOR
@@ -45,6 +46,7 @@ STATE = np.dtype(
     [
         ("vertical_speed", "f8"),
         ("velocity", *VECTOR),
+        ("separation", "f8"),  # how far into its skin its own movement has left it, as zero or less
         ("grounded", "?"),
         ("crushed", "?"),
         ("in_the_open", "?"),
@@ -81,7 +83,7 @@ def start_move(
     _take_shape(queries, character, body, shape)
     velocity = y_up(queries, velocity)
     request.dt, request.kind, request.pusher_reach = order
-    request.was_grounded = state.grounded
+    request.was_grounded, request.separation = state.grounded, state.separation
     request.rise = velocity[1] if abs(velocity[1]) > tol.LEVEL_VELOCITY * flat_length(velocity) else 0.0
     put(request.velocity, flat(velocity))
     put(request.start, y_up(queries, vec(body.position)))
@@ -114,7 +116,7 @@ def _take_shape(queries: Record, character: Record, body: Record, bounds: Record
     rounding = (bounds.radius, bounds.radius, bounds.radius)
     put(shape.half, y_up(queries, add(turned_extent(axes, vec(bounds.half)), rounding)))
     shape.radius = min(bounds.half[0], bounds.half[across]) + bounds.radius
-    shape.longest_unswept = longest_unswept(character.skin, bounds.radius)
+    shape.rounding, shape.longest_unswept = bounds.radius, longest_unswept(character.skin, bounds.radius)
     put_row(shape.edges, 0, y_up(queries, scale(axes[0], bounds.half[0])))
     put_row(shape.edges, 1, y_up(queries, scale(axes[across], bounds.half[across])))
 
@@ -195,6 +197,7 @@ def commit_move(queries: Record, character: Record, passing: Record, state: Reco
         body.waits, body.travels = False, travel != ZERO
         put(history_of(queries, queries.slot).travel, travel)
         return False
+    state.separation = 0.0 if is_squeezed(character) else min(character.clearance - character.skin, 0.0)
     if request.kind == OWN:
         velocity = scale(own_travel(character), 1.0 / request.dt) if request.dt > tol.ROUNDING else ZERO
         put(state.velocity, in_world(queries, velocity))

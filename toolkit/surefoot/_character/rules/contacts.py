@@ -13,7 +13,7 @@ from surefoot._character.rules.channel import (
     remark,
     y_up,
 )
-from surefoot._character.rules.measures import NOTHING, lowest_own_separation
+from surefoot._character.rules.measures import NOTHING
 from surefoot._character.rules.one_way import holds_up, pass_through_entered
 from surefoot._character.rules.piercing import find_piercing_face, is_pierced, leave_by_the_face
 from surefoot._character.rules.records import CONTACT, UNKNOWN
@@ -114,10 +114,10 @@ def _hides(character: Record, near: Record, far: Record, tolerance: float) -> bo
 
     That is how the edges between the triangles of a floor, or between two flush boxes, stop being obstacles. A
     pusher's face may have passed the wall behind the character, though. So a contact always counts if it opposes
-    the nearer one, or if that has moved into the character and it is a different body that has not.
+    the nearer one, or if the character is inside that one and not inside this other body.
     """
-    is_clear = far.separation + character.skin >= -character.epsilon
-    if near.body != far.body and is_clear and near.separation < lowest_own_separation(character):
+    overlapping = -character.skin - character.epsilon
+    if near.body != far.body and near.separation < overlapping <= far.separation:
         return False
     surface = vec(far.surface)
     is_seam = near.body == far.body and surface != ZERO and dot(surface, vec(far.normal)) < tol.FACE_CONTACT

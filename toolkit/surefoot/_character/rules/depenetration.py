@@ -33,10 +33,10 @@ def displace(character: Record, offset: Vector) -> None:
 
 @inline
 def needs_push(character: Record) -> bool:
-    """Whether the skin is to be restored by a push. Before it has moved, nothing in its skin is its own doing."""
-    lowest = (
-        lowest_own_separation(character) if has_moved(character) else -tol.PUSH_THRESHOLD * character.epsilon
-    )
+    """Whether the skin is to be restored by a push. What has come nearer since the last move is not its own doing."""
+    lowest = lowest_own_separation(character)
+    if not has_moved(character):
+        lowest = max(character.request.separation - tol.PUSH_THRESHOLD * character.epsilon, lowest)
     return character.clearance - character.skin < lowest and character.used.pushes < tol.MAX_PUSHES
 
 
@@ -77,7 +77,7 @@ def depenetrate(queries: Record, character: Record, contacts: Record) -> bool:
 def _free_share(queries: Record, character: Record, push: Vector) -> float:
     """How much of a push enters nothing new. What the character is in is left out, since its seams would catch."""
     hit = sweep_with(queries, character, push, 0.0, True)
-    while hit.inside and overlaps(queries, character, hit.body):
+    while hit.blocked and overlaps(queries, character, hit.body):
         set_aside(queries, hit.body)
         hit = sweep_with(queries, character, push, 0.0, True)
     bring_back(queries)

@@ -12,7 +12,7 @@ from surefoot._character.rules.channel import (
     solids_of,
     y_up,
 )
-from surefoot._character.rules.measures import NOTHING, UP, flat_length, is_walkable
+from surefoot._character.rules.measures import NOTHING, UP, flat_length, is_walkable, slop
 from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.stages import Limit, Stage
 from surefoot._kernels import (
@@ -44,10 +44,12 @@ def follow_platform(queries: Record, character: Record) -> None:
     if character.ground.tilt > 0.0:
         carry = _onto_tilted_platform(queries, character, carry)
     push = _push_of_movers(queries, character, carry)
-    set_aside_travellers(queries, character)
-    lost = _slide(queries, character, add(carry, push))
-    bring_back(queries)
-    character.crushed = dot(lost, normalize(push)) > character.skin
+    if carry != ZERO:
+        set_aside_travellers(queries, character)
+        _slide(queries, character, carry)
+    if push != ZERO:
+        _set_aside_pushers(queries, character, carry)
+        character.crushed = dot(_slide(queries, character, push), normalize(push)) > character.skin
     character.in_the_open = False
     put(character.request.start, vec(character.position))  # its own move starts here
 
@@ -118,8 +120,17 @@ def _push_of_movers(queries: Record, character: Record, carry: Vector) -> Vector
 
 
 @inline
+def _set_aside_pushers(queries: Record, character: Record, carry: Vector) -> None:
+    """Leave out what has just travelled otherwise than the character was carried, and the riders yet to follow."""
+    for slot in solids_of(queries):
+        body, travel = body_at(queries, slot), y_up(queries, vec(history_of(queries, slot).travel))
+        if body.waits or (body.travels and length(sub(travel, carry)) > slop(character)):
+            set_aside(queries, slot)
+
+
+@subkernel
 def _slide(queries: Record, character: Record, motion: Vector) -> Vector:
-    """Go by `motion`, sliding along what is in the way. Returns how much of it was lost."""
+    """Go by `motion`, sliding along what is not set aside, and bring that back. Returns what was lost."""
     end, planes = add(vec(character.position), motion), clear(on_stack(1, PLANES)[0])
     for _ in range(tol.MAX_CARRY_SLIDES):
         if motion == ZERO:
@@ -130,4 +141,5 @@ def _slide(queries: Record, character: Record, motion: Vector) -> Vector:
         motion = solve_planes(scale(motion, 1.0 - hit.fraction), planes, tol.NEGLIGIBLE)[0]
     if length(motion) > tol.NEGLIGIBLE:
         remark(queries, Limit.CARRY_SLIDES)
+    bring_back(queries)
     return sub(end, vec(character.position))

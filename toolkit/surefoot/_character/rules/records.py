@@ -24,6 +24,7 @@ _SHAPE = np.dtype(
     [
         ("half", *VECTOR),  # of the upright box around the character
         ("radius", "f8"),  # half its width where it is narrowest
+        ("rounding", "f8"),  # the radius of its feet, or zero if they are flat
         ("edges", "f8", (2, 3)),  # its horizontal half edges, as it is turned
         ("longest_unswept", "f8"),  # a substep this short needs no sweep if it ends in the clear
     ],
@@ -41,6 +42,7 @@ _REQUEST = np.dtype(
         ("velocity", *VECTOR),  # the desired horizontal velocity
         ("rise", "f8"),  # the desired vertical velocity
         ("start", *VECTOR),
+        ("separation", "f8"),  # how far into its skin the last move left it, as zero or less
         ("was_grounded", "?"),
     ],
     align=True,

@@ -46,18 +46,24 @@ def classify_contact(character: Record, contact: Record) -> int:
 def probe_step(queries: Record, character: Record, contact: Record) -> None:
     """Give a contact its role. A step also gets its `top` and the `surface` of its tread."""
     queries.stage, contact.role = Stage.STEP_PROBE, WALL
-    verdict = _measure(queries, character, contact)
+    height, head = (
+        _probe_height(character, vec(contact.point)),
+        character.position[1] + character.shape.half[1],
+    )
+    verdict = _measure(queries, character, contact, height)
+    if verdict == Verdict.A_WALL and contact.point[1] < head < height:
+        verdict = _measure(queries, character, contact, head)  # so short a character may be under a roof
     if verdict == Verdict.A_SLOPE or verdict == Verdict.A_STEP:
         contact.role = GROUND if is_walkable(character, vec(contact.normal)) else STEP
     remark(queries, verdict)
 
 
-@inline
-def _measure(queries: Record, character: Record, contact: Record) -> Verdict:
-    """Probe at the contact, and again farther in for as long as a bevel or a leaning riser goes on rising."""
+@subkernel
+def _measure(queries: Record, character: Record, contact: Record, height: float) -> Verdict:
+    """Probe from `height` at the contact, and again farther in while a bevel or a leaning riser goes on rising."""
     edge, normal, epsilon = vec(contact.point), vec(contact.normal), character.epsilon
     inward, is_steep = scale(normalize(flat(normal)), -1.0), not is_walkable(character, normal)
-    start, height = edge, _probe_height(character, edge)
+    start = edge
     for attempt in range(tol.MAX_PROBES):
         above, drop = at_height(start, height), tol.PROBE_OVERRUN - min(start[1] - height, 0.0)
         peak = lower_probe(queries, advance(above, inward, tol.TREAD / 2 - tol.PAST_EDGE), inward, drop)

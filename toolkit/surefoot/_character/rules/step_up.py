@@ -37,7 +37,7 @@ def step_up(
     `step_height`. If neither finds support, the character stays, and the step is a wall for the rest of the move.
     """
     start, time_left, normal = vec(character.position), character.time_left, vec(step.normal)
-    height = max(step.top - feet(character), 0.0)
+    top, height = step.top, max(step.top - feet(character), 0.0)
     record_path(queries, character)
     while True:
         queries.stage = Stage.STEP_UP
@@ -48,7 +48,12 @@ def step_up(
         # Where going aside takes all that the move can afford, the step is only tried, to see if that is worth it.
         is_trial = aside != ZERO and share * length(across) <= character.epsilon
         support = no_support()
-        if _cross(queries, character, across if is_trial else scale(across, share), duration, normal):
+        clears_edge = character.shape.rounding > 0.0 or feet(character) >= top - slop(
+            character
+        )  # round feet roll up
+        if clears_edge and _cross(
+            queries, character, across if is_trial else scale(across, share), duration, normal
+        ):
             support = drop_to_ground(queries, character, contacts, True)
         if support.contact != NOTHING and not is_trial:
             return support

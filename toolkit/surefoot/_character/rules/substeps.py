@@ -81,6 +81,7 @@ def take_substep(
     if size <= tol.NEGLIGIBLE or (duration == 0.0 and size <= longest_nudge(character)):
         if size > tol.ROUNDING:
             put(character.position, add(vec(character.position), motion))
+            character.clearance = _clearance_after(character, contacts, motion)
         return no_substep(True)
     if duration == 0.0 and character.used.corrections == tol.MAX_CORRECTIONS:
         remark(queries, Limit.CORRECTIONS)
@@ -99,6 +100,14 @@ def take_substep(
     if hit.blocked or not is_short:
         collect_contacts(queries, character, contacts)
     return Substep(scale(motion, hit.fraction if character.grounded else 0.0), duration * hit.fraction, False)
+
+
+@inline
+def _clearance_after(character: Record, contacts: Record, nudge: Vector) -> float:
+    clearance = math.inf
+    for contact in each(contacts):
+        clearance = min(clearance, contact.separation + character.skin + dot(vec(contact.normal), nudge))
+    return clearance
 
 
 @subkernel

@@ -69,8 +69,9 @@ def judge(plan, x=0.0, y=0.0, grounded=True, crushed=False):
     """The breaches of characters that are put this far from their starts in each frame."""
     offsets = np.stack(np.broadcast_arrays(x, y, 0.0 * FRAMES), axis=1)
     centres = offsets[:, None] + [character.centre for character in plan.characters]
+    company = centres[:, None].repeat(centres.shape[1], axis=1)
     flags = [np.broadcast_to(flag, centres.shape[1::-1]).T for flag in (grounded, crushed)]
-    return breaches(plan, Recording(*(rows[: plan.frames + 1] for rows in (centres, *flags))), 0.0)
+    return breaches(plan, Recording(*(rows[: plan.frames + 1] for rows in (centres, *flags, company))), 0.0)
 
 
 def planned(*pieces, characters=(IDLE,), **options):

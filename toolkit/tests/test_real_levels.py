@@ -65,8 +65,9 @@ def wander(level, speed, frames, seed=0):
             path.append(crowd.positions)
     starts, ends, asked = np.concatenate(path[:-1]), np.concatenate(path[1:]), np.concatenate(asked)
     slow = np.linalg.norm((ends - starts)[:, ::2], axis=1) < 0.05 * min(speed * DT, 1)
-    unobstructed = oracle.depths(SHAPE, ends[slow] + asked[slow] * 0.05 + (0, 0.02, 0), everything) <= 0
-    for places in (starts[slow], ends[slow]):
+    unobstructed = np.ones(slow.sum(), bool)
+    for places in (starts[slow], ends[slow]):  # one that falls can be stopped by an edge, and end below it
+        unobstructed &= oracle.depths(SHAPE, places + asked[slow] * 0.05 + (0, 0.02, 0), everything) <= 0
         unobstructed &= (
             oracle.depths(sf.Capsule(0.312, 1.824), places, everything[~is_level(everything, 45)]) <= 0
         )

@@ -161,6 +161,6 @@ class Character(Collider):
     def _mark_ground(self) -> None:
         """Bring the table of bodies into line with states that have just been restored."""
         world, states = self._managed().world, self._states
-        world.bodies.rows["stands"][self._slots] = states["grounded"]
+        world.bodies.rows["stands"][self._slots] = states["grounded"] & ~states["crushed"]
         world.bodies.rows["carries"][states["ground_slot"][states["ground_id"] > 0]] = True
         world.platform_moved = True

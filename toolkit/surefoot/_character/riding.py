@@ -108,7 +108,21 @@ def _carry_and_free(scene: Scene, pushed: NDArray[Any], reach: float, movers: An
     """Carry riders and push those that are `pushed`. Then let each get out of what it is in, and find its ground."""
     turns = _carry(scene, pushed, reach)
     scene.world.bodies.rows["travels"][list(movers)] = False
-    _move_in_turn(scene, turns[np.unique(turns["id"], return_index=True)[1]], (0.0, PASSIVE, 0.0))
+    turns = turns[np.unique(turns["id"], return_index=True)[1]]
+    grounds = scene.world.bodies.rows["ground"][turns["slot"]].tolist()
+    _move_in_turn(scene, turns, (0.0, PASSIVE, 0.0))
+    for (_, _, key, member, _), ground in zip(turns.tolist(), grounds, strict=True):
+        if cast(Rider, scene.characters[key])._states["crushed"][member]:
+            _crush_carrier(scene, ground)
+
+
+def _crush_carrier(scene: Scene, number: int) -> None:
+    """A character does not see its rider, so one that has pressed it into something is marked as crushed here."""
+    carrier = scene.find(number)
+    body = None if carrier is None else scene.world.bodies.rows[carrier._slot]
+    if body is not None and body["character"]:
+        rider = cast(Rider, scene.characters[body["owner"]])
+        rider._states["crushed"][rider._members_with(np.array([number]))], body["stands"] = True, False
 
 
 def _carry(scene: Scene, pushed: NDArray[Any], reach: float) -> NDArray[Any]:

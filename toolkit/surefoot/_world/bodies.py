@@ -47,7 +47,7 @@ ROW = np.dtype(
         ("in_broadphase", "?"),  # it is in the broadphase
         ("in_narrowphase", "?"),  # it is in the narrowphase
         ("moved", "?"),  # its overlaps are to be found again
-        ("stands", "?"),  # a character that is on its `ground` now
+        ("stands", "?"),  # a character that is on its `ground` now, and not crushed
         ("carries", "?"),  # a character may be standing on it
         ("travels", "?"),  # while riders are being carried: it has just gone by the `travel` of its history
         ("waits", "?"),  # while riders are being carried: it is one whose turn has not come

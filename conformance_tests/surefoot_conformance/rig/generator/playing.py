@@ -16,11 +16,15 @@ from surefoot_conformance.rig.walker import SHAPES, STILL
 
 @dataclass(frozen=True)
 class Recording:
-    """Arrays by frame and character. Row 0 is the start, and row k is read right after the move of frame k."""
+    """Arrays by frame and character. Row 0 is the start, and row k is read right after the move of frame k.
+
+    `company` has a third axis, for where all the characters were at that moment.
+    """
 
     centres: Floats
     grounded: NDArray[np.bool_]
     crushed: NDArray[np.bool_]
+    company: Floats
 
 
 def play(plan: Plan, new_manager: Callable[[], sf.CollisionManager]) -> Recording:
@@ -30,8 +34,9 @@ def play(plan: Plan, new_manager: Callable[[], sf.CollisionManager]) -> Recordin
             manager.add(_component(piece, plan.form))
         movers = [_add_mover(manager, block, plan) for block in plan.movers]
         move = (_add_crowd if plan.company == "crowd" else _add_controllers)(manager, plan)
-        rows = np.zeros((plan.frames + 1, len(plan.characters), 5))
+        rows = np.zeros((plan.frames + 1, len(plan.characters), 5 + 3 * len(plan.characters)))
         rows[0, :, :3] = [character.centre for character in plan.characters]
+        rows[0, :, 5:] = rows[0, :, :3].ravel()
         if plan.settles:
             rows[0] = move([STILL] * len(plan.characters))
         for frame, velocities in enumerate(plan.velocities().tolist(), 1):
@@ -39,7 +44,9 @@ def play(plan: Plan, new_manager: Callable[[], sf.CollisionManager]) -> Recordin
                 advance(frame)
             manager.update(1 / plan.rate)
             rows[frame] = move(velocities)
-    return Recording(rows[..., :3], rows[..., 3] > 0, rows[..., 4] > 0)
+    return Recording(
+        rows[..., :3], rows[..., 3] > 0, rows[..., 4] > 0, rows[..., 5:].reshape(*rows.shape[:2], -1, 3)
+    )
 
 
 def _component(piece: Piece, form: str) -> sf.CollisionComponent:
@@ -71,7 +78,7 @@ def _add_mover(manager: sf.CollisionManager, block: Block, plan: Plan) -> Callab
 
 
 def _add_controllers(manager: sf.CollisionManager, plan: Plan) -> Callable[[Any], Any]:
-    """Returns what moves them all, and gives each one's centre, `grounded` and `crushed`."""
+    """Returns what moves them all, and gives each one's centre, `grounded` and `crushed`, and everyone's centre."""
     layers: dict[str, Any] = {"layer": 2, "mask": 1} if plan.company == "alone" else {}
     controllers = [
         manager.add(sf.CharacterController(SHAPES[one.shape], position=one.centre, **layers, **one.settings))
@@ -82,7 +89,8 @@ def _add_controllers(manager: sf.CollisionManager, plan: Plan) -> Callable[[Any]
         rows = []
         for controller, velocity in zip(controllers, velocities, strict=True):
             controller.move(velocity, 1 / plan.rate)
-            rows.append((*controller.position, controller.grounded, controller.crushed))
+            everyone = [part for other in controllers for part in other.position]
+            rows.append((*controller.position, controller.grounded, controller.crushed, *everyone))
         return rows
 
     return move
@@ -94,6 +102,13 @@ def _add_crowd(manager: sf.CollisionManager, plan: Plan) -> Callable[[Any], Any]
 
     def move(velocities: Any) -> Any:
         crowd.move(velocities, 1 / plan.rate)
-        return np.column_stack([crowd.positions, crowd.grounded, crowd.crushed])
+        return np.column_stack(
+            [
+                crowd.positions,
+                crowd.grounded,
+                crowd.crushed,
+                np.tile(crowd.positions.ravel(), (len(crowd), 1)),
+            ]
+        )
 
     return move

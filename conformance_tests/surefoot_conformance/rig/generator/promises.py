@@ -89,11 +89,7 @@ class _Judge:
         depths = {"a mover": np.zeros(len(everyone)), "a character": np.zeros(len(everyone))}
         for path in self.paths:
             depths["a mover"] = np.maximum(depths["a mover"], path.depths(self.shape, self.centres))
-        earlier = dict(separations(self.plan, self.who, self.centres, _before(everyone)))
-        for other, gaps in separations(self.plan, self.who, self.centres, everyone):
-            if other > self.who and self.plan.company != "crowd":
-                # The other has yet to move, but may have been carried. It counts if it is in the way at both ends.
-                gaps = np.maximum(gaps, earlier[other])
+        for _, gaps in separations(self.plan, self.who, self.centres, self.recording.company[:, self.who]):
             depths["a character"] = np.maximum(depths["a character"], -gaps)
         for what, depth in depths.items():
             for frame in _first((depth > DEEPEST + self.slop) & ~self.recording.crushed[:, self.who]):

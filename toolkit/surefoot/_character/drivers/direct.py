@@ -256,10 +256,10 @@ def _answer(address: int, what: int, count: int) -> int:
         pointer.function, (pointer.user_data, asked, count, queries.candidates, rows.address, rows.capacity)
     )
     if not has_room(rows, found + 1):
-        return halt(work, NEEDS_ROOM)
+        return halt(queries, NEEDS_ROOM)
     bodies = array_at(queries.bodies, queries.body_count, ROW)
     if found < 0 or not hits_are_sound(bodies, array_at(rows.address, found, HIT), count):
-        return halt(work, BAD_ANSWER + what)
+        return halt(queries, BAD_ANSWER + what)
     return found
 
 

@@ -320,7 +320,7 @@ def answer(address: int, what: int, count: int) -> int:
         queries.rows = pointer_to(array_at(work.rows.address, _ANY, HIT)[entry.first])
         return entry.count
     _submit(work, move, what, count)
-    return halt(work, PENDING)
+    return halt(queries, PENDING)
 
 
 @inline

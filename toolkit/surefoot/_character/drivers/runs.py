@@ -56,7 +56,7 @@ def _write_events(work: Record) -> int:
     queries, hits = work.queries, work.hits
     crossings = _sweep_triggers(work) if queries.path.count > 1 else work.crossings.count
     if not queries.halted and not has_room(hits, hits.count + queries.hits.count):
-        halt(work, NEEDS_ROOM)
+        halt(queries, NEEDS_ROOM)
     if queries.halted:
         return 0
     rows, events = (
@@ -89,7 +89,7 @@ def _sweep_triggers(work: Record) -> int:
         aim(query, vec(path[k].at), sub(vec(path[k + 1].at), vec(path[k].at)))
         hits, found = ask(queries, ASK_SWEEP, 1)
         if not has_room(buffer, count + found):
-            return halt(work, NEEDS_ROOM)
+            return halt(queries, NEEDS_ROOM)
         for j in range(found):
             write_event(
                 events[count + j], rows, queries.slot, hits[j].body, vec(hits[j].point), vec(hits[j].normal)

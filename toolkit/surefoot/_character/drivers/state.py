@@ -181,7 +181,8 @@ def commit_move(queries: Record, character: Record, passing: Record, state: Reco
     put_position(body, position)
     state.crushed = character.crushed or (request.kind == PASSIVE and state.crushed)
     state.vertical_speed, state.in_the_open = character.vertical_speed, character.in_the_open
-    state.grounded = body.stands = character.grounded or character.wedged
+    state.grounded = character.grounded or character.wedged
+    body.stands = state.grounded and not state.crushed
     put(state.ground_point, in_world(queries, vec(ground.point)) if state.grounded else ZERO)
     put(state.ground_normal, in_world(queries, vec(ground.normal)) if state.grounded else ZERO)
     put(state.slope, in_world(queries, vec(ground.slope)) if state.grounded else ZERO)

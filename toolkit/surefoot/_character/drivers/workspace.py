@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import QUERIES
 from surefoot._character.rules.records import CHARACTER
-from surefoot._kernels import Callback, Record, address_of, grown, inline, subkernel
+from surefoot._kernels import Callback, Record, address_of, grown, inline, pointer_to, record_at, subkernel
 from surefoot._scene.contact_events import CONTACT_EVENT
 from surefoot._world.world import World
 from surefoot.backend import Capability
@@ -97,9 +97,9 @@ def has_room(buffer: Record, count: int) -> bool:
 
 
 @inline
-def halt(work: Record, status: int) -> int:
+def halt(queries: Record, status: int) -> int:
     """Stop the move in hand. Returns the number of rows that its query found, which is none."""
-    work.queries.halted, work.status = True, status
+    queries.halted, record_at(pointer_to(queries), SHARED).status = True, status
     return 0
 
 

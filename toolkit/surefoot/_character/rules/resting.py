@@ -9,7 +9,15 @@ from surefoot._character.rules.casts import sweep
 from surefoot._character.rules.channel import remark
 from surefoot._character.rules.contacts import collect_contacts
 from surefoot._character.rules.falling import is_wedged
-from surefoot._character.rules.measures import NOTHING, flat, is_squeezed, is_touching, is_walkable
+from surefoot._character.rules.measures import (
+    NOTHING,
+    flat,
+    flat_length,
+    is_squeezed,
+    is_touching,
+    is_walkable,
+)
+from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.records import CHARACTER, CONTACTS
 from surefoot._character.rules.reports import record_hit
 from surefoot._character.rules.stages import Stage, Verdict
@@ -35,12 +43,15 @@ from surefoot._kernels import (
 
 @inline
 def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, stood_on: Record) -> None:
-    """Take back a move along the ground that got the character no farther, if its start still holds it up."""
+    """Take back a move from the ground that gained nothing or would slide back, if its start still holds it up."""
     request, gone = character.request, own_travel(character)
     asked = length(vec(request.velocity)) * request.dt
-    least = min(tol.LEAST_PROGRESS * length(gone), tol.SURE_PROGRESS * asked)
-    is_shuffling = length(gone) > tol.NEGLIGIBLE and asked > 0.0 and progress_of(character, gone) <= least
-    if not is_shuffling or character.is_making_way or not (character.grounded or character.wedged):
+    if length(gone) <= tol.NEGLIGIBLE or asked == 0.0 or character.is_making_way:
+        return
+    if character.grounded or character.wedged:
+        if progress_of(character, gone) > min(tol.LEAST_PROGRESS * length(gone), tol.SURE_PROGRESS * asked):
+            return
+    elif not _would_slide_back(character, contacts):
         return
     result, end_contacts = on_stack(1, CHARACTER), on_stack(1, CONTACTS)
     result[0], end_contacts[0] = character, contacts
@@ -54,6 +65,16 @@ def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, s
     else:
         array_at(pointer_to(character), 1, CHARACTER)[0] = result[0]
         array_at(pointer_to(contacts), 1, CONTACTS)[0] = end_contacts[0]
+
+
+@inline
+def _would_slide_back(character: Record, contacts: Record) -> bool:
+    """Whether the steep faces round a character in the air turn its fall squarely against its desired direction."""
+    planes = clear(on_stack(1, PLANES)[0])
+    for contact in each(contacts):
+        add_plane(planes, vec(contact.normal), 0.0)
+    slide = normalize(solve_planes((0.0, -1.0, 0.0), planes, tol.NEGLIGIBLE)[0])
+    return flat_length(slide) >= tol.UPRIGHT and progress_of(character, normalize(flat(slide))) < -tol.HEAD_ON
 
 
 @inline

@@ -64,8 +64,8 @@ def slide_on_ground(character: Record, contacts: Record, desired: Vector, on_edg
                     )
         motion, possible = solve_planes(desired, planes, character.epsilon)
         if possible and length(motion) <= length(desired) + tol.LONGEST_CORRECTION * character.skin:
-            motion = scale(motion, affordable_share(character, motion))
-            return at_height(motion, _ground_under(contacts, motion, on_edge, of_ground)[2])
+            motion = at_height(motion, _ground_under(contacts, motion, on_edge, of_ground)[2])
+            return scale(motion, affordable_share(character, motion))
     return ZERO
 
 

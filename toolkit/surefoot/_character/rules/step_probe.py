@@ -139,7 +139,7 @@ def _cast_at_edge(
     return (
         tread,
         plane_height(foot.point, foot.normal, edge) if has_foot else -np.inf,
-        ceiling.point[1] if ceiling.blocked else np.inf,
+        ceiling.point[1] if ceiling.normal[1] < tol.CEILING else np.inf,
     )
 
 

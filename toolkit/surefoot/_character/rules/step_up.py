@@ -43,17 +43,12 @@ def step_up(
         queries.stage = Stage.STEP_UP
         wall = _rise(queries, character, height + slop(character))
         aside = flat(sub(vec(character.position), start))
-        across = advance(motion, wall, max(-dot(motion, wall), 0.0))
-        share = affordable_share(character, across) if is_within_travel(character) else 0.0
-        # Where going aside takes all that the move can afford, the step is only tried, to see if that is worth it.
-        is_trial = aside != ZERO and share * length(across) <= character.epsilon
+        across, is_trial = _way_across(character, motion, aside, wall, normal)
         support = no_support()
         clears_edge = character.shape.rounding > 0.0 or feet(character) >= top - slop(
             character
         )  # round feet roll up
-        if clears_edge and _cross(
-            queries, character, across if is_trial else scale(across, share), duration, normal
-        ):
+        if clears_edge and _cross(queries, character, across, duration, normal):
             support = drop_to_ground(queries, character, contacts, True)
         if support.contact != NOTHING and not is_trial:
             return support
@@ -90,6 +85,22 @@ def _rise(queries: Record, character: Record, height: float) -> Vector:
     fraction = max(hit.fraction - slop(character) / height, 0.0) if hit.blocked else 1.0
     put(character.position, advance(start, motion, fraction))
     return wall
+
+
+@inline
+def _way_across(
+    character: Record, motion: Vector, aside: Vector, wall: Vector, riser: Vector
+) -> tuple[Vector, bool]:
+    """The motion over the step after a `wall` has nudged the character `aside`, and whether it is only a trial.
+
+    Where going aside takes all that the move can afford, the step is only tried, to see if that is worth it.
+    """
+    if dot(wall, normalize(flat(riser))) >= tol.BESIDE_STEP:  # it was the step's own overhanging lip
+        return sub(motion, aside), False
+    along = advance(motion, wall, max(-dot(motion, wall), 0.0))
+    share = affordable_share(character, along) if is_within_travel(character) else 0.0
+    is_trial = aside != ZERO and share * length(along) <= character.epsilon
+    return along if is_trial else scale(along, share), is_trial
 
 
 @inline

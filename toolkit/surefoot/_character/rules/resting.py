@@ -27,7 +27,9 @@ from surefoot._character.rules.travel import own_travel, progress_of
 from surefoot._kernels import (
     ZERO,
     Record,
+    Vector,
     array_at,
+    dot,
     each,
     inline,
     length,
@@ -35,6 +37,7 @@ from surefoot._kernels import (
     on_stack,
     pointer_to,
     put,
+    scale,
     sub,
     subkernel,
     vec,
@@ -51,7 +54,7 @@ def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, s
     if character.grounded or character.wedged:
         if progress_of(character, gone) > min(tol.LEAST_PROGRESS * length(gone), tol.SURE_PROGRESS * asked):
             return
-    elif not _would_slide_back(character, contacts):
+    elif not _would_slide_back(character, contacts, ZERO):
         return
     result, end_contacts = on_stack(1, CHARACTER), on_stack(1, CONTACTS)
     result[0], end_contacts[0] = character, contacts
@@ -67,26 +70,39 @@ def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, s
         array_at(pointer_to(contacts), 1, CONTACTS)[0] = end_contacts[0]
 
 
-@inline
-def _would_slide_back(character: Record, contacts: Record) -> bool:
-    """Whether the steep faces round a character in the air turn its fall squarely against its desired direction."""
-    planes = clear(on_stack(1, PLANES)[0])
+@subkernel
+def _would_slide_back(character: Record, contacts: Record, below: Vector) -> bool:
+    """Whether steep faces would turn a fall squarely against the way that the walls let the character walk.
+
+    The faces are those of its contacts, and one `below` it unless that normal is zero.
+    """
+    faces, walls = clear(on_stack(1, PLANES)[0]), clear(on_stack(1, PLANES)[0])
+    add_plane(faces, below, 0.0)
     for contact in each(contacts):
-        add_plane(planes, vec(contact.normal), 0.0)
-    slide = normalize(solve_planes((0.0, -1.0, 0.0), planes, tol.NEGLIGIBLE)[0])
-    return flat_length(slide) >= tol.UPRIGHT and progress_of(character, normalize(flat(slide))) < -tol.HEAD_ON
+        add_plane(faces, vec(contact.normal), 0.0)
+        if contact.normal[1] < tol.UPRIGHT:
+            add_plane(walls, normalize(flat(vec(contact.normal))), 0.0)
+    slide = normalize(solve_planes((0.0, -1.0, 0.0), faces, tol.NEGLIGIBLE)[0])
+    desired = normalize(vec(character.request.velocity))
+    against = scale(normalize(flat(slide)), -1.0)
+    is_square = (
+        max(dot(against, desired), dot(against, normalize(solve_planes(desired, walls, tol.NEGLIGIBLE)[0])))
+        > tol.HEAD_ON
+    )
+    return flat_length(slide) >= tol.UPRIGHT and is_square
 
 
 @inline
 def _is_held_up(queries: Record, character: Record, contacts: Record) -> bool:
-    """Whether the character is supported, wedged, or still touches what it stood on at the same point."""
+    """Whether the character is supported or wedged, touches where it stood, or leans on a face that it walks at."""
+    ground = character.ground
     for contact in each(contacts):
-        is_same = contact.body == character.ground.body and contact.normal[1] > 0.0
-        if (
-            is_same
-            and is_touching(character, contact)
-            and length(sub(vec(contact.point), vec(character.ground.point))) <= character.skin
-        ):
+        is_same = (
+            contact.body == ground.body
+            and length(sub(vec(contact.point), vec(ground.point))) <= character.skin
+        )
+        is_against = ground.body != NOTHING and progress_of(character, vec(contact.normal)) < 0.0
+        if (is_same or is_against) and contact.normal[1] > tol.WEDGED and is_touching(character, contact):
             return True
     return find_support(queries, character, contacts, False, False).contact != NOTHING or is_wedged(
         character, contacts
@@ -107,8 +123,11 @@ def stop_before_steep_slope(queries: Record, character: Record, contacts: Record
         return False
     queries.stage, drop = Stage.REST, max(last.offset[1], 0.0) + character.skin
     hit = sweep(queries, character, (0.0, -drop, 0.0))
-    is_steep = hit.blocked and hit.normal[1] >= tol.UPRIGHT and not is_walkable(character, hit.normal)
-    if not (is_steep and progress_of(character, normalize(flat(hit.normal))) < -tol.HEAD_ON):
+    if (
+        not hit.blocked
+        or is_walkable(character, hit.normal)
+        or not _would_slide_back(character, contacts, hit.normal)
+    ):
         return False
     put(character.position, sub(vec(character.position), last.offset))
     record_hit(queries, character, hit.body, NOTHING, hit.point, hit.normal)

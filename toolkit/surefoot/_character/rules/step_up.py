@@ -3,13 +3,14 @@
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.casts import sweep
 from surefoot._character.rules.channel import remark
-from surefoot._character.rules.measures import NOTHING, along_slope, feet, flat, flat_length, slop
+from surefoot._character.rules.measures import NOTHING, along_slope, at_height, feet, flat, flat_length, slop
+from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.reports import record_path
 from surefoot._character.rules.snapping import drop_to_ground
 from surefoot._character.rules.stages import Stage, Verdict
 from surefoot._character.rules.substeps import spend_substep
 from surefoot._character.rules.support import Support, no_support
-from surefoot._character.rules.travel import affordable_share, is_within_travel
+from surefoot._character.rules.travel import affordable_share, is_affordable
 from surefoot._kernels import (
     ZERO,
     Record,
@@ -19,6 +20,7 @@ from surefoot._kernels import (
     inline,
     length,
     normalize,
+    on_stack,
     put,
     scale,
     sub,
@@ -41,21 +43,22 @@ def step_up(
     record_path(queries, character)
     while True:
         queries.stage = Stage.STEP_UP
-        wall = _rise(queries, character, height + slop(character))
+        wall = _rise(queries, character, height + slop(character), normal)
         aside = flat(sub(vec(character.position), start))
-        across, is_trial = _way_across(character, motion, aside, wall, normal)
+        across, is_trial = _way_across(character, sub(motion, aside), wall)
         support = no_support()
         clears_edge = character.shape.rounding > 0.0 or feet(character) >= top - slop(
             character
         )  # round feet roll up
         if clears_edge and _cross(queries, character, across, duration, normal):
             support = drop_to_ground(queries, character, contacts, True)
-        if support.contact != NOTHING and not is_trial:
+        if support.contact != NOTHING and not is_trial and is_affordable(character, ZERO):
+            character.is_making_way |= wall != ZERO and character.position[1] > start[1] + character.epsilon
             return support
         put(character.position, start)
         character.time_left, queries.stage = time_left, Stage.STEP_UP
-        if support.contact != NOTHING:
-            _make_way(queries, character, aside)
+        if support.contact != NOTHING and is_trial:
+            _make_way(queries, character, scale(wall, dot(aside, wall)))
             return no_support()
         if height >= character.step_height:
             break
@@ -67,40 +70,44 @@ def step_up(
 
 
 @inline
-def _rise(queries: Record, character: Record, height: float) -> Vector:
-    """Go up by `height`, or until a ceiling is at the full skin. An overhanging wall nudges the character aside.
+def _rise(queries: Record, character: Record, height: float, riser: Vector) -> Vector:
+    """Go up by `height`, or until a ceiling is at the full skin. Overhangs nudge the character aside.
 
-    Returns that wall's horizontal normal, or zero.
+    Returns the horizontal normal of an overhanging wall beside the step, or zero.
     """
-    start, wall = vec(character.position), ZERO
-    motion = (0.0, height, 0.0)
+    overhangs, wall, motion = clear(on_stack(1, PLANES)[0]), ZERO, (0.0, height, 0.0)
     hit = sweep(queries, character, motion)
-    if hit.blocked and hit.normal[1] > tol.CEILING:
-        wall = normalize(flat(hit.normal))
-        room = max(height * (1.0 - hit.fraction) * -hit.normal[1], 0.0) + slop(character)
-        slanted = advance(motion, wall, room / flat_length(hit.normal))
-        slanted_hit = sweep(queries, character, slanted)
-        if slanted_hit.fraction > hit.fraction:
-            motion, hit = slanted, slanted_hit
+    for _ in range(tol.MAX_OVERHANGS):
+        if not hit.blocked or hit.normal[1] <= tol.CEILING:
+            break
+        away, lean = normalize(flat(hit.normal)), flat_length(hit.normal)
+        lacking = max(-dot(motion, hit.normal) * (1.0 - hit.fraction), 0.0) + slop(character)
+        add_plane(overhangs, away, dot(motion, away) + lacking / lean)
+        aside, possible = solve_planes(ZERO, overhangs, 0.0)
+        if not possible or length(aside) > height:
+            break
+        slanted = sweep(queries, character, at_height(aside, height))
+        if slanted.fraction < hit.fraction and dot(slanted.normal, hit.normal) < tol.OPPOSED:
+            break  # there is no room to give way
+        wall = away if dot(away, normalize(flat(riser))) < tol.BESIDE_STEP else wall
+        motion, hit = at_height(aside, height), slanted
     fraction = max(hit.fraction - slop(character) / height, 0.0) if hit.blocked else 1.0
-    put(character.position, advance(start, motion, fraction))
+    put(character.position, advance(vec(character.position), motion, fraction))
     return wall
 
 
 @inline
-def _way_across(
-    character: Record, motion: Vector, aside: Vector, wall: Vector, riser: Vector
-) -> tuple[Vector, bool]:
-    """The motion over the step after a `wall` has nudged the character `aside`, and whether it is only a trial.
+def _way_across(character: Record, rest: Vector, wall: Vector) -> tuple[Vector, bool]:
+    """The `rest` of the way over the step, along any `wall` that the character gave way to; and if it is a trial.
 
-    Where going aside takes all that the move can afford, the step is only tried, to see if that is worth it.
+    Where giving way takes all that the move can afford, the step is only tried, to see if that is worth it.
     """
-    if dot(wall, normalize(flat(riser))) >= tol.BESIDE_STEP:  # it was the step's own overhanging lip
-        return sub(motion, aside), False
-    along = advance(motion, wall, max(-dot(motion, wall), 0.0))
-    share = affordable_share(character, along) if is_within_travel(character) else 0.0
-    is_trial = aside != ZERO and share * length(along) <= character.epsilon
-    return along if is_trial else scale(along, share), is_trial
+    along = advance(rest, wall, max(-dot(rest, wall), 0.0))
+    afforded = scale(along, affordable_share(character, along))
+    is_trial = wall != ZERO and (
+        length(afforded) <= character.epsilon or not is_affordable(character, afforded)
+    )
+    return along if is_trial else afforded, is_trial
 
 
 @inline

@@ -78,7 +78,10 @@ def take_substep(
     A character that has not collected its contacts yet must not `escape`: if something has moved into it, it stays.
     """
     size, queries.stage = length(motion), Stage.SUBSTEP
-    if size <= tol.NEGLIGIBLE or (duration == 0.0 and size <= longest_nudge(character)):
+    is_nudge = duration == 0.0 and size <= longest_nudge(character)
+    if size <= tol.NEGLIGIBLE or (
+        is_nudge and _clearance_after(character, contacts, motion) >= sweep_margin(character)
+    ):
         if size > tol.ROUNDING:
             put(character.position, add(vec(character.position), motion))
             character.clearance = _clearance_after(character, contacts, motion)
@@ -102,7 +105,7 @@ def take_substep(
     return Substep(scale(motion, hit.fraction if character.grounded else 0.0), duration * hit.fraction, False)
 
 
-@inline
+@subkernel
 def _clearance_after(character: Record, contacts: Record, nudge: Vector) -> float:
     clearance = math.inf
     for contact in each(contacts):

@@ -182,6 +182,9 @@ MAX_CARRY_SLIDES = 3
 MAX_DROP_SLIDES = 2
 """Steep faces that a drop slides down before it gives up: a wall, and the corner with a second."""
 
+MAX_OVERHANGS = 2
+"""Overhangs that a step-up gives way to: the lip of the step, and a wall beside it. More leave no room."""
+
 MAX_PUSHES = 8
 """Passes of depenetration in a move. The next move goes on with it."""
 

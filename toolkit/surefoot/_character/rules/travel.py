@@ -39,18 +39,18 @@ def _asked(character: Record) -> float:
 
 
 @inline
-def is_within_travel(character: Record) -> bool:
-    """Whether the character is no farther across from its start than was asked."""
-    return flat_length(own_travel(character)) <= _asked(character) + tol.NEGLIGIBLE
+def is_affordable(character: Record, motion: Vector) -> bool:
+    """Whether after a motion the character is no farther across from its start than was asked."""
+    return flat_length(add(own_travel(character), motion)) <= _asked(character) + tol.NEGLIGIBLE
 
 
 @subkernel
 def affordable_share(character: Record, motion: Vector) -> float:
-    """The largest share of a motion after which the character is no farther across from its start than was asked."""
+    """The largest share of a motion that `is_affordable`."""
     gone, across = flat(own_travel(character)), flat(motion)
     asked = _asked(character)
     square, along = dot(across, across), dot(gone, across)
-    if square == 0.0 or length(add(gone, across)) <= asked + tol.NEGLIGIBLE:
+    if square == 0.0 or is_affordable(character, motion):
         return 1.0
     root = math.sqrt(max(along * along - square * (dot(gone, gone) - asked * asked), 0.0))
     return min(max((root - along) / square, 0.0), 1.0)

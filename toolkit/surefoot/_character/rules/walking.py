@@ -26,9 +26,11 @@ def walk(queries: Record, character: Record, contacts: Record, last: Substep, ha
             return no_substep(False)
         support = snap_to_ground(queries, character, contacts)
         if support.contact == NOTHING:
-            if stop_before_steep_slope(queries, character, contacts, last):
-                return no_substep(True)
-            take_off(character)
+            collect_contacts(queries, character, contacts)
+            stops = stop_before_steep_slope(queries, character, contacts, last)
+            if not stops:
+                take_off(character)
+            return no_substep(stops)
     for _ in range(tol.MAX_SUBSTEPS):
         if support.contact == NOTHING:
             break

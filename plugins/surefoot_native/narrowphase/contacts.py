@@ -19,7 +19,7 @@ from surefoot_native.geometry.convex import Convex, bounds, triangle
 from surefoot_native.geometry.distance import separation_between
 from surefoot_native.geometry.rounded import between_points
 from surefoot_native.geometry.surface import convex_surface, triangle_surface
-from surefoot_native.narrowphase.meshes import MeshView, corners_of, is_outside, run_of, view_of
+from surefoot_native.narrowphase.meshes import MeshView, corners_of, in_tree, is_outside, run_of, view_of
 from surefoot_native.narrowphase.store import (
     MESH,
     body_convex,
@@ -111,7 +111,7 @@ def _with_mesh(
     height = start(stack)
     while True:
         lower, upper = padded(box, reach + 1e-9)
-        region = region_of(add(lower, mesh.origin_in_tree), add(upper, mesh.origin_in_tree))
+        region = region_of(in_tree(mesh, lower), in_tree(mesh, upper))
         leaf, height = next_in_region(mesh.nodes, stack, height, region)
         if leaf < 0:
             return count + (best < np.inf)

@@ -11,12 +11,14 @@ from surefoot.backend import HIT, FunctionPointer, ShapeData, hookimpl
 from surefoot_native.answers import Answers
 from surefoot_native.narrowphase import pointers
 from surefoot_native.narrowphase.mesh_pairs import find_triangle_pairs
+from surefoot_native.narrowphase.meshes import scale_meshes
 from surefoot_native.narrowphase.shapes import describe
 from surefoot_native.narrowphase.store import POSED_BODY, SHAPE
 
 _SET_BODIES = Direct(pointers.call_set_bodies)
 _QUERY_SHAPES, _QUERY_RAYS = Direct(pointers.call_query), Direct(pointers.call_query)
 _TRIANGLE_PAIRS = Direct(find_triangle_pairs)
+_SCALE_MESHES = Direct(scale_meshes)
 
 
 class ExactNarrowphase:
@@ -37,10 +39,17 @@ class ExactNarrowphase:
             self._shapes[number : number + 1], self._kept_alive[number] = describe(data)
 
     @hookimpl
+    def add_scaled_shapes(
+        self, ids: NDArray[np.int32], sources: NDArray[np.int32], scales: NDArray[np.float64]
+    ) -> None:
+        while _SCALE_MESHES.call(self._shapes, ids, sources, scales) < len(ids):
+            self._grow(int(ids.max()) + 1, 0)
+
+    @hookimpl
     def remove_shapes(self, ids: NDArray[np.int32]) -> None:
         self._shapes[ids] = 0
         for number in ids.tolist():
-            del self._kept_alive[number]
+            self._kept_alive.pop(number, None)  # a scaled mesh has no arrays of its own
 
     @hookimpl
     def set_bodies(self, bodies: NDArray[np.void]) -> None:

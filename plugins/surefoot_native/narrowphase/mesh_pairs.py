@@ -5,12 +5,15 @@ import numpy as np
 from surefoot._kernels import (
     ZERO,
     Axes,
+    Record,
     Table,
+    Vector,
     absolute,
     add,
     axes_of,
     inline,
     kernel,
+    multiply,
     on_stack,
     scale,
     sub,
@@ -64,11 +67,11 @@ def _descend(mine: MeshView, theirs: MeshView, every: bool, found: Table, count:
         a, b = stack[height].mine, stack[height].theirs
         node_a, node_b = mine.nodes[a // LANES], theirs.nodes[b // LANES]
         child_a, child_b = node_a.child[a % LANES], node_b.child[b % LANES]
-        box_a, box_b = lane_box(node_a, a % LANES), lane_box(node_b, b % LANES)
+        box_a, box_b = _scaled_box(mine, node_a, a % LANES), _scaled_box(theirs, node_b, b % LANES)
         if child_a == EMPTY or child_b == EMPTY:
             continue
-        centre_a = to_world(mine.axes, sub(scale(add(box_a[0], box_a[1]), 0.5), mine.origin_in_tree))
-        centre_b = sub(scale(add(box_b[0], box_b[1]), 0.5), theirs.origin_in_tree)
+        centre_a = to_world(mine.axes, sub(scale(add(box_a[0], box_a[1]), 0.5), mine.origin_from_centre))
+        centre_b = sub(scale(add(box_b[0], box_b[1]), 0.5), theirs.origin_from_centre)
         sizes = add(turned_extent(mine.axes, sub(box_a[1], box_a[0])), sub(box_b[1], box_b[0]))
         if max(sub(absolute(sub(centre_a, centre_b)), scale(sizes, 0.5))) > 1e-9:
             continue
@@ -90,6 +93,12 @@ def _descend(mine: MeshView, theirs: MeshView, every: bool, found: Table, count:
                     if not every:
                         return count
     return count
+
+
+@inline
+def _scaled_box(mesh: MeshView, node: Record, lane: int) -> tuple[Vector, Vector]:
+    lower, upper = lane_box(node, lane)
+    return multiply(lower, mesh.scale), multiply(upper, mesh.scale)
 
 
 @inline

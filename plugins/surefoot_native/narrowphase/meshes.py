@@ -16,6 +16,7 @@ from surefoot._kernels import (
     dot,
     inline,
     kernel,
+    multiply,
     put,
     row,
     scale,
@@ -29,6 +30,7 @@ from surefoot._kernels import (
 from surefoot_native.geometry.convex import POINT
 from surefoot_native.tree.build import ITEM, RUN_BITS, RUN_MASK, build, set_item
 from surefoot_native.tree.nodes import NODE, NOWHERE, new_nodes, outward
+from surefoot_native.tree.search import Path, path_of
 
 TRIANGLE_ROW = np.dtype([("a", "u4"), ("b", "u4"), ("c", "u4"), ("id", "i4")], align=True)
 """Triangles are kept in the order of the leaves, as indices into the vertices of the user's own mesh."""
@@ -38,14 +40,19 @@ _UNCHECKED = 2**31
 
 
 class MeshView(NamedTuple):
-    """A mesh as one query sees it. `origin` is the query's position in the mesh's frame."""
+    """A mesh as one query sees it. `origin` is the query's position in the mesh's frame.
+
+    That frame is in metres. Only `nodes` and `vertices`, which all scales of a mesh share, are unscaled.
+    """
 
     nodes: Table
     triangles: Table
     vertices: Table
     axes: Axes
     origin: Vector
-    origin_in_tree: Vector
+    origin_from_centre: Vector
+    scale: Vector
+    inverse_scale: Vector
 
 
 def build_mesh(
@@ -90,6 +97,21 @@ def _order_triangles(items: Table, faces: Table, triangles: Table) -> None:
         target.a, target.b, target.c, target.id = faces[face, 0], faces[face, 1], faces[face, 2], face
 
 
+@kernel
+def scale_meshes(shapes: Table, ids: Table, sources: Table, scales: Table) -> int:
+    """Store scaled meshes until one does not fit into `shapes`, and return how many were done."""
+    for k in range(len(ids)):
+        if ids[k] >= len(shapes):
+            return k
+        shapes[ids[k]] = shapes[sources[k]]
+        shape, factors = shapes[ids[k]], row(scales, k)
+        put(shape.centre, multiply(vec(shape.centre), factors))
+        put(shape.extent, multiply(vec(shape.extent), factors))
+        put(shape.scale, factors)
+        put(shape.inverse_scale, (1.0 / factors[0], 1.0 / factors[1], 1.0 / factors[2]))
+    return len(ids)
+
+
 @inline
 def view_from(shape: Record, axes: Axes, origin: Vector) -> MeshView:
     return MeshView(
@@ -99,6 +121,8 @@ def view_from(shape: Record, axes: Axes, origin: Vector) -> MeshView:
         axes,
         origin,
         sub(origin, vec(shape.centre)),
+        vec(shape.scale),
+        vec(shape.inverse_scale),
     )
 
 
@@ -106,6 +130,18 @@ def view_from(shape: Record, axes: Axes, origin: Vector) -> MeshView:
 def view_of(shape: Record, body: Record, position: Vector) -> MeshView:
     axes = stored_axes(body.axes)
     return view_from(shape, axes, to_local(axes, sub(position, vec(body.position))))
+
+
+@inline
+def in_tree(mesh: MeshView, offset: Vector) -> Vector:
+    """Where a point that is measured from the query's position lies in the tree."""
+    return multiply(add(offset, mesh.origin_from_centre), mesh.inverse_scale)
+
+
+@inline
+def path_in_tree(mesh: MeshView, lower: Vector, upper: Vector, direction: Vector) -> Path:
+    """A moving box as the tree sees it. The direction is scaled with it, so distances along it stay metres."""
+    return path_of(in_tree(mesh, lower), in_tree(mesh, upper), multiply(direction, mesh.inverse_scale))
 
 
 @inline
@@ -117,9 +153,9 @@ def run_of(leaf: int) -> tuple[int, int]:
 @inline
 def corners_of(mesh: MeshView, triangle: Record) -> Axes:
     return (
-        sub(vec(mesh.vertices[triangle.a].at), mesh.origin),
-        sub(vec(mesh.vertices[triangle.b].at), mesh.origin),
-        sub(vec(mesh.vertices[triangle.c].at), mesh.origin),
+        sub(multiply(vec(mesh.vertices[triangle.a].at), mesh.scale), mesh.origin),
+        sub(multiply(vec(mesh.vertices[triangle.b].at), mesh.scale), mesh.origin),
+        sub(multiply(vec(mesh.vertices[triangle.c].at), mesh.scale), mesh.origin),
     )
 
 

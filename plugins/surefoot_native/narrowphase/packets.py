@@ -6,11 +6,11 @@ vertices. The rays of a packet take each of those steps together, so their waits
 
 import numpy as np
 
-from surefoot._kernels import Record, Table, inline, on_stack, prefetch, put, subkernel, to_local, vec
+from surefoot._kernels import ZERO, Record, Table, inline, on_stack, prefetch, put, subkernel, to_local, vec
 from surefoot_native.geometry.rays import ray_to_triangle
-from surefoot_native.narrowphase.meshes import MeshView, corners_of, run_of, view_from, view_of
+from surefoot_native.narrowphase.meshes import MeshView, corners_of, path_in_tree, run_of, view_from, view_of
 from surefoot_native.narrowphase.store import MESH, TIE
-from surefoot_native.tree.search import STACK, WAITING, Path, next_on_path, path_of, start
+from surefoot_native.tree.search import STACK, WAITING, Path, next_on_path, start
 
 PACKET_SIZE = 8
 
@@ -45,7 +45,7 @@ def start_packet_ray(traced: Record, shapes: Table, bodies: Table, ray: Record, 
         if shapes[body.shape].kind == MESH:
             mesh = view_of(shapes[body.shape], body, vec(ray.origin))
             direction = to_local(mesh.axes, vec(ray.direction))
-            path = path_of(mesh.origin_in_tree, mesh.origin_in_tree, direction)
+            path = path_in_tree(mesh, ZERO, ZERO, direction)
             traced.candidate, traced.shape, traced.distance, traced.leaf = k, body.shape, ray.length, 0
             put(traced.origin, mesh.origin)
             put(traced.direction, direction)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from surefoot._kernels import (
+    ZERO,
     Record,
     Table,
     Vector,
@@ -18,10 +19,10 @@ from surefoot._kernels import (
 from surefoot_native.geometry.convex import triangle
 from surefoot_native.geometry.rays import ray_to_convex, ray_to_triangle
 from surefoot_native.geometry.rounded import face_normal
-from surefoot_native.narrowphase.meshes import MeshView, corners_of, run_of, view_of
+from surefoot_native.narrowphase.meshes import MeshView, corners_of, path_in_tree, run_of, view_of
 from surefoot_native.narrowphase.packets import PACKET_RAY, PACKET_SIZE, start_packet_ray, trace_packet
 from surefoot_native.narrowphase.store import MESH, body_convex, comes_first, next_hit, write_hit
-from surefoot_native.tree.search import STACK, WAITING, next_on_path, path_of, start
+from surefoot_native.tree.search import STACK, WAITING, next_on_path, start
 
 _PROGRESS = np.dtype([("ray", "i8"), ("body", "i8"), ("count", "i8"), ("best", "f8")], align=True)
 """The ray and the body in hand, the rows written so far, and that ray's nearest hit."""
@@ -71,7 +72,7 @@ def _try_candidates(
 @inline
 def _through_mesh(mesh: MeshView, ray: Record, hits: Table, progress: Record) -> None:
     direction = to_local(mesh.axes, vec(ray.direction))
-    path = path_of(mesh.origin_in_tree, mesh.origin_in_tree, direction)
+    path = path_in_tree(mesh, ZERO, ZERO, direction)
     stack = on_stack(STACK, WAITING)
     height = start(stack)
     while True:

@@ -19,6 +19,7 @@ def describe(data: ShapeData) -> tuple[NDArray[Any], tuple[NDArray[Any], ...]]:
     if data.kind == Kind.MESH:
         nodes, triangles = build_mesh(shape, data.vertices, data.faces)
         shape["kind"], shape["vertices"] = MESH, address_of(data.vertices)
+        shape["scale"] = shape["inverse_scale"] = 1.0
         shape["nodes"], shape["triangles"] = address_of(nodes), address_of(triangles)
         return shape, (nodes, triangles, data.vertices)
     if data.kind == Kind.HULL:

@@ -42,6 +42,8 @@ SHAPE = np.dtype(
         ("half", "f8", 3),  # of the core
         ("centre", "f8", 3),  # what a hull's points and a mesh's tree are measured from
         ("extent", "f8", 3),  # of a box about `centre` that holds the shape
+        ("scale", "f8", 3),  # of a mesh's vertices and tree; `centre` and `extent` are scaled already
+        ("inverse_scale", "f8", 3),
         ("hull", "i8"),  # this and the following are addresses
         ("vertices", "i8"),
         ("triangles", "i8"),

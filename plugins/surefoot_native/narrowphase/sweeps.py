@@ -27,7 +27,7 @@ from surefoot._kernels import (
 )
 from surefoot_native.geometry.cast import Impact, Sweep, cast, sweep_of
 from surefoot_native.geometry.convex import ROUND, bounds, triangle
-from surefoot_native.narrowphase.meshes import MeshView, corners_of, is_outside, run_of, view_of
+from surefoot_native.narrowphase.meshes import MeshView, corners_of, is_outside, path_in_tree, run_of, view_of
 from surefoot_native.narrowphase.store import (
     MESH,
     body_convex,
@@ -39,7 +39,7 @@ from surefoot_native.narrowphase.store import (
     query_convex,
     write_hit,
 )
-from surefoot_native.tree.search import STACK, WAITING, next_on_path, path_of, start
+from surefoot_native.tree.search import STACK, WAITING, next_on_path, start
 
 _PROGRESS = np.dtype([("query", "i8"), ("count", "i8"), ("best", "f8"), ("limit", "f8")], align=True)
 """The rows written so far, and the present query's nearest hit and how far it still has to look."""
@@ -103,7 +103,7 @@ def _through_mesh(
     mesh: MeshView, sweep: Sweep, query: Record, body: int, hits: Table, progress: Record
 ) -> None:
     box = padded(bounds(sweep.shape), sweep.margin + 1e-9)
-    path = path_of(add(box[0], mesh.origin_in_tree), add(box[1], mesh.origin_in_tree), sweep.direction)
+    path = path_in_tree(mesh, box[0], box[1], sweep.direction)
     across = cross(sweep.direction, sweep.shape.v)
     across = (
         normalize(across)

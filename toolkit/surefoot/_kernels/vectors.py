@@ -49,6 +49,11 @@ def scale(v: Vector, factor: float) -> Vector:
 
 
 @inline
+def multiply(a: Vector, b: Vector) -> Vector:
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@inline
 def advance(start: Vector, direction: Vector, amount: float) -> Vector:
     return (
         start[0] + direction[0] * amount,

@@ -11,6 +11,7 @@ from surefoot._errors import BackendError, SurefootError
 from surefoot._plugins import blame, pointers
 from surefoot._plugins.discovery import describe
 from surefoot._plugins.registration import HOOKS, add_extra, new_plugin_manager, start, stop
+from surefoot._plugins.scaling import takes_scaled_shapes
 from surefoot._plugins.selection import PHASES, Choice
 from surefoot.backend import HIT, Capability, FunctionPointer
 
@@ -42,6 +43,8 @@ class Host:
             raise
         if Capability.THREADS not in broad.capabilities:
             self.capabilities.discard(Capability.THREADS)
+        if not takes_scaled_shapes(self.plugins, narrow):
+            self.capabilities.discard(Capability.SCALED_MESHES)
 
     def close(self) -> None:
         with ExitStack() as closing:  # one phase that fails to close must not keep the other open

@@ -56,15 +56,15 @@ def _may_bypass_hooks(plugins: pluggy.PluginManager, backend: Backend, made: obj
     offers = [each for each in plugins.hook.function_pointers.get_hookimpls() if each.plugin is made]
     if backend.api_version < 2 or not offers:
         return False
-    offered_at = _depth(made, offers[0].function.__name__)
+    offered_at = depth(made, offers[0].function.__name__)
     for name in NAMES[phase]:
         implementations = getattr(plugins.hook, name).get_hookimpls()
-        if len(implementations) != 1 or _depth(made, name) < offered_at:
+        if len(implementations) != 1 or depth(made, name) < offered_at:
             return False
     return True
 
 
-def _depth(made: object, attribute: str) -> int:
+def depth(made: object, attribute: str) -> int:
     """How far up an object's classes an attribute is defined: 0 on the object itself."""
     holders = (made, *type(made).__mro__)
     return next((k for k, holder in enumerate(holders) if attribute in getattr(holder, "__dict__", ())), 0)

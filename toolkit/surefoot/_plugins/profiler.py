@@ -71,6 +71,10 @@ class Profiler:
     def _add_shapes(self, ids: Any) -> Wrapper:
         return (yield from self._timed("add_shapes", ids))
 
+    @hookimpl(wrapper=True, specname="add_scaled_shapes")
+    def _add_scaled_shapes(self, ids: Any) -> Wrapper:
+        return (yield from self._timed("add_scaled_shapes", ids))
+
     @hookimpl(wrapper=True, specname="remove_shapes")
     def _remove_shapes(self, ids: Any) -> Wrapper:
         return (yield from self._timed("remove_shapes", ids))

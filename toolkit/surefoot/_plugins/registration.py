@@ -30,7 +30,9 @@ def start(plugins: pluggy.PluginManager, backend: Backend, phase: str) -> object
         made = getattr(backend, phase)()
     except Exception as error:
         raise BackendError(f"{who} cannot start: {describe(error)}") from error
-    optional = () if Capability.MESH_PAIRS in backend.capabilities else ("intersect_meshes",)
+    optional = ["add_scaled_shapes"]
+    if Capability.MESH_PAIRS not in backend.capabilities:
+        optional.append("intersect_meshes")
     try:
         answered = _register(plugins, made, who, [*HOOKS[phase], "function_pointers"])
         for name in HOOKS[phase]:

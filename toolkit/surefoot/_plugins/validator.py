@@ -30,6 +30,12 @@ class Validator:
         return (yield)
 
     @hookimpl(wrapper=True)
+    def add_scaled_shapes(self, ids: NDArray[Any], sources: NDArray[Any]) -> Wrapper:
+        for number, source in zip(ids.tolist(), sources.tolist(), strict=True):
+            self._triangles_of_shape[number] = self._triangles_of_shape[source]
+        return (yield)
+
+    @hookimpl(wrapper=True)
     def set_bodies(self, bodies: NDArray[Any]) -> Wrapper:
         for number, shape in zip(bodies["id"].tolist(), bodies["shape"].tolist(), strict=True):
             self._triangles_of_body[number] = self._triangles_of_shape[shape]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 API_VERSION = 2
 """The newest version of the hook contract. Every version from 1 up to it is accepted.
 
-Version 2 adds the optional `function_pointers` hook. Write the number itself in a descriptor.
+Version 2 adds the optional hooks `function_pointers` and `add_scaled_shapes`. Write the number itself in a descriptor.
 """
 
 
@@ -25,6 +25,9 @@ class Capability(enum.StrEnum):
 
     THREADS = "threads"
     """Several threads may call the query hooks at once, while nothing is being changed."""
+
+    SCALED_MESHES = "scaled_meshes"
+    """The narrowphase has the `add_scaled_shapes` hook, which saves a copy of a mesh for each scale."""
 
 
 @dataclass(frozen=True, kw_only=True)

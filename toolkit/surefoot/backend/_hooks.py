@@ -71,6 +71,19 @@ class NarrowphaseHooks:
         """Store shapes, for any number of bodies and queries to use."""
 
     @_change
+    def add_scaled_shapes(
+        self, ids: NDArray[np.int32], sources: NDArray[np.int32], scales: NDArray[np.float64]
+    ) -> None:
+        """Store shapes that are the meshes `sources` with their vertices multiplied by (n, 3) positive `scales`.
+
+        Each answers as such a copy would, with the same triangle numbers, and is freed by `remove_shapes`. A source
+        came through `add_shapes`, and is removed only after all that were scaled from it, so they can share its tree.
+
+        Since API version 2, and only with the `scaled_meshes` capability. Otherwise the copy is made and sent to
+        `add_shapes`, as it also is when a wrapper or a subclass has an `add_shapes` of its own and not this hook.
+        """
+
+    @_change
     def remove_shapes(self, ids: NDArray[np.int32]) -> None:
         """Free shapes that no body uses any more."""
 

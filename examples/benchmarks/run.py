@@ -18,6 +18,7 @@ import building
 import casting
 import corners
 import growth
+import instances
 import loading
 import starting
 import triggers
@@ -39,6 +40,7 @@ BENCHMARKS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "sweeps": casting.sweep_rows,
     "rays": casting.ray_rows,
     "building": building.rows,
+    "instances": instances.rows,
     "starting": starting.rows,
     "corners": corners.rows,
     "broadphases": broadphases.rows,

@@ -27,6 +27,40 @@ MISTAKES = [
     (r"vertices\[1\]", lambda w: sf.Mesh([O, (nan, 0, 0), X], [(0, 1, 2)])),
     ("heights", lambda w: sf.Heightfield([1, 2, 3], 1)),
     ("cell_size", lambda w: sf.Heightfield([[0, 0], [0, 0]], 0)),
+    ("materials must be a list", lambda w: sf.Mesh(TRIANGLE, [(0, 1, 2)], materials="ice")),
+    ("materials must be a list", lambda w: sf.Mesh(TRIANGLE, [(0, 1, 2)], materials=[1])),
+    ("face_materials must say", lambda w: sf.Mesh(TRIANGLE, [(0, 1, 2)], materials=["ice", "tar"])),
+    (r"face_materials\[0\] is 0", lambda w: sf.Mesh(TRIANGLE, [(0, 1, 2)], face_materials=[0])),
+    *(
+        (
+            "face_materials",
+            lambda w, bad=bad: sf.Mesh(TRIANGLE, [(0, 1, 2)], materials=["ice"], face_materials=bad),
+        )
+        for bad in ([1], [-2], [0.5], [nan], [inf], [0, 0], 0, ["ice"])
+    ),
+    *(
+        ("holes", lambda w, bad=bad: sf.Heightfield([[0, 0], [0, 0]], 1, holes=bad))
+        for bad in ([[0, 0], [0, 0]], True, [[2]], [[nan]], [["yes"]])
+    ),
+    *(
+        (f"scale.*{cause}", lambda w, bad=bad: setattr(w.ball, "scale", bad))
+        for cause, values in {
+            "greater than zero": (0, -1, (1, 0, 1)),
+            "finite": (nan, inf, (1, nan, 1), 1e10, 1e-300, 10**400),
+            "one number or three": (None, "2", "222", b"222", (1, 2), [[1, 1, 1]]),
+            "uneven": [(1, 2, 1)],
+        }.items()
+        for bad in values
+    ),
+    ("scale.*uneven", lambda w: sf.CollisionComponent(sf.Capsule(1, 3), scale=(1, 2, 1))),
+    ("scale.*uneven", lambda w: sf.CollisionComponent(sf.Cylinder(1, 3), scale=(2, 1, 2))),
+    ("scale.*too large", lambda w: sf.BoxCollisionComponent((1, 9, 1), scale=(1, 1e9, 1))),
+    (
+        "scale.*too large",
+        lambda w: sf.CollisionComponent(sf.Mesh([O, X, (0, -9, 0)], [(0, 1, 2)]), scale=1e9),
+    ),
+    ("scale.*too large", lambda w: sf.CollisionComponent(sf.Heightfield([[0, 0], [0, 0]], 9), scale=1e9)),
+    ("scale.*character", lambda w: setattr(w.walker, "scale", 2)),
     ("axis", lambda w: sf.Quat.from_axis_angle(O, 5)),
     ("shape", lambda w: sf.CollisionComponent("ball")),
     ("shape", lambda w: setattr(w.walker, "shape", sf.Mesh(TRIANGLE, [(0, 1, 2)]))),

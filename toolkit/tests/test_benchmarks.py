@@ -18,6 +18,7 @@ ROWS = {
     "sweeps": 2,
     "rays": 1,
     "building": 3,
+    "instances": 3,
     "corners": 3,
     "broadphases": 8,
     "threads": 3,

@@ -53,7 +53,9 @@ def test_pybullet_and_native_take_the_same_walk():
     assert walks["native"][-1, 2] < -2, "the wall should have turned it aside"
 
 
-@pytest.mark.parametrize("page", ["first_steps", "components", "queries", "character", "servers", "engines"])
+@pytest.mark.parametrize(
+    "page", ["first_steps", "components", "queries", "surfaces", "character", "servers", "engines"]
+)
 def test_the_manual_prints_what_its_comments_say(page, capsys):
     if page == "engines":
         pytest.importorskip("panda3d")

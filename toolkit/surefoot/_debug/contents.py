@@ -13,7 +13,7 @@ from surefoot._character.character import Character
 from surefoot._debug.triangles import as_mesh
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
-from surefoot._geometry.shapes import SURFACES, Mesh
+from surefoot._geometry.shapes import SURFACES, Heightfield, Mesh
 from surefoot._manager.manager import CollisionManager
 from surefoot._scene.components import CollisionComponent
 from surefoot._scene.groups import Group
@@ -57,7 +57,7 @@ def exhibits(manager: CollisionManager) -> list[Exhibit]:
     if not isinstance(manager, CollisionManager):
         raise checks.refuse("manager", "a CollisionManager", manager)
     owners: list[Any] = list(manager._scene.require_open().owners.values())
-    return [_exhibit(owner, manager.up) for owner in owners if not isinstance(owner, Group) or len(owner)]
+    return [_exhibit(owner, manager.up) for owner in owners if not _is_empty(owner)]
 
 
 def as_path(path: object) -> Path:
@@ -66,13 +66,19 @@ def as_path(path: object) -> Path:
     return Path(path)
 
 
+def _is_empty(owner: CollisionComponent | Group) -> bool:
+    shape = owner.shape
+    is_all_holes = isinstance(shape, Heightfield) and shape.holes is not None and bool(shape.holes.all())
+    return is_all_holes or (isinstance(owner, Group) and len(owner) == 0)
+
+
 def _exhibit(owner: CollisionComponent | Group, up: str) -> Exhibit:
     if isinstance(owner, Group):
         turn, ids, positions = np.eye(3), owner.ids, owner.positions
     else:
         turn = np.transpose([owner.rotation.rotate(axis) for axis in np.eye(3)])
         ids, positions = np.array([owner.id]), np.array([owner.position])
-    convex, mesh = not isinstance(owner.shape, SURFACES), as_mesh(owner.shape, up)
+    convex, mesh = not isinstance(owner.shape, SURFACES), as_mesh(owner._solid, up)
     return Exhibit(owner.collision_type.value, _kind(owner), convex, mesh, turn, ids, positions)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._geometry.checks import Floats
+from surefoot._geometry.scaling import ScaledSurface
 from surefoot._geometry.shapes import Box, Capsule, ConvexHull, Cylinder, Heightfield, Mesh, Shape, Sphere
 
 _SIDES = 24
@@ -18,7 +19,11 @@ def as_mesh(shape: Shape, up: str = "y") -> Mesh:
             return shape
         case Heightfield():
             terrain = shape._as_mesh("xyz".index(up))
-            return terrain if up == "y" else Mesh(terrain.vertices, terrain.faces[:, ::-1])
+            faces = terrain.faces if shape.holes is None else terrain.faces[~shape.holes.repeat(2)]
+            return Mesh(terrain.vertices, faces if up == "y" else faces[:, ::-1])
+        case ScaledSurface():
+            mesh = as_mesh(shape.surface, up)
+            return Mesh(mesh.vertices * shape.scale, mesh.faces)
         case ConvexHull():
             return Mesh(shape.points, shape._faces)
         case Box():

@@ -1,7 +1,9 @@
 """The shapes. Each is immutable, so any number of components and managers can share one."""
 
 import enum
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats, VectorLike
+from surefoot._geometry.materials import NO_MATERIAL, as_indices, as_names
+from surefoot._geometry.triangle_index import TriangleIndex
 from surefoot._geometry.vectors import Vec3
 
 
@@ -36,6 +40,10 @@ class Shape:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._set(**state)
+
+    def _material_of(self, triangle: int | None) -> str | None:
+        """The name of a triangle's material, or `None`."""
+        return None
 
 
 @dataclass(frozen=True, init=False)
@@ -129,18 +137,54 @@ class Mesh(Shape):
     Attributes:
         vertices: (n, 3) positions, read-only. The mesh keeps their origin.
         faces: (m, 3) indices into `vertices`, read-only. A hit's `triangle` is a row of this.
+        materials: Names, such as "grass". A hit's `material` is one of them, or `None`.
+        face_materials: (m,) indices into `materials`, read-only, where -1 is a face without one. Left out, a single
+            name goes to every face; with no names either, it reads as `None`.
     """
 
     vertices: Floats
     faces: NDArray[np.int32]
+    materials: tuple[str, ...] = ()
+    face_materials: NDArray[np.int32] | None = None
     _type = CollisionType.MESH
 
-    def __init__(self, vertices: ArrayLike, faces: ArrayLike) -> None:
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        *,
+        materials: Sequence[str] | None = None,
+        face_materials: ArrayLike | None = None,
+    ) -> None:
         points = checks.vectors("vertices", vertices).copy()
-        self._set(vertices=points, faces=_checked_faces(faces, len(points)))
+        self._set(vertices=points, faces=_checked_faces(faces, len(points)), materials=as_names(materials))
+        self._set(face_materials=as_indices(face_materials, len(self.materials), len(self.faces)))
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.vertices)} vertices, {len(self.faces)} faces)"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out what is cached."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def _material_of(self, triangle: int | None) -> str | None:
+        if self.face_materials is None or triangle is None or not 0 <= triangle < len(self.faces):
+            return None
+        index = self.face_materials.item(triangle)
+        return None if index == NO_MATERIAL else self.materials[index]
+
+    def _triangle_at(self, local_point: VectorLike, local_normal: VectorLike, slop: float = 1e-3) -> int:
+        """The triangle within `slop` of a point, or -1. The normal decides where several meet."""
+        return self._triangle_index.find(local_point, local_normal, slop)
+
+    @cached_property
+    def _triangle_index(self) -> TriangleIndex:
+        return TriangleIndex(self.vertices, self.faces)
+
+    @cached_property
+    def _reach(self) -> Vec3:
+        """How far from its origin it reaches along each axis."""
+        return Vec3(*(float(np.abs(column).max()) for column in self.vertices.T))
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -153,13 +197,18 @@ class Heightfield(Shape):
     Attributes:
         heights: (rows, columns) heights along the up axis, read-only.
         cell_size: The side of a cell, or a pair of sides: along x and along the other axis.
+        holes: (rows - 1, columns - 1) booleans, read-only, or `None`. Nothing collides with a cell that is true, and
+            the triangles of the other cells keep their numbers.
     """
 
     heights: Floats
     cell_size: float | tuple[float, float]
+    holes: NDArray[np.bool_] | None = None
     _type = CollisionType.HEIGHTFIELD
 
-    def __init__(self, heights: ArrayLike, cell_size: float | VectorLike) -> None:
+    def __init__(
+        self, heights: ArrayLike, cell_size: float | VectorLike, *, holes: ArrayLike | None = None
+    ) -> None:
         grid = checks.numbers("heights", heights)
         if grid.ndim != 2 or min(grid.shape) < 2:
             raise InputError(f"heights must be a grid of at least 2 by 2, not of shape {grid.shape}")
@@ -171,11 +220,20 @@ class Heightfield(Shape):
         self._set(
             heights=checks.finite("heights", grid).copy(), cell_size=checked if sides.ndim else checked[0]
         )
+        self._set(holes=None if holes is None else _checked_holes(holes, (len(grid) - 1, grid.shape[1] - 1)))
 
     def __repr__(self) -> str:
         return f"Heightfield({self.heights.shape[0]} by {self.heights.shape[1]}, cell_size={self.cell_size})"
 
+    @cached_property
+    def _reach(self) -> Vec3:
+        """How far from its origin it reaches along each axis at most, whichever of y and z is up."""
+        along_x, across = ((np.array(self.heights.shape) - 1) * self.cell_size).tolist()
+        other = max(across, float(np.abs(self.heights).max()))
+        return Vec3(along_x, other, other)
+
     def _as_mesh(self, up: int) -> Mesh:
+        """A hole's two triangles shrink to a point, so that they block nothing and still take up their numbers."""
         rows, columns = self.heights.shape
         along_x, across = np.broadcast_to(self.cell_size, 2)
         vertices = np.empty((rows, columns, 3))
@@ -184,7 +242,10 @@ class Heightfield(Shape):
         vertices[..., 3 - up] = np.arange(columns) * across
         corner = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
         offsets = np.array([0, 1, columns + 1, 0, columns + 1, columns], np.int32)
-        return Mesh(vertices.reshape(-1, 3), (corner + offsets).reshape(-1, 3))
+        faces = corner + offsets
+        if self.holes is not None:
+            faces[self.holes.ravel()] = corner[self.holes.ravel()]
+        return Mesh(vertices.reshape(-1, 3), faces.reshape(-1, 3))
 
 
 CONVEX = (Sphere, Box, Capsule, Cylinder, ConvexHull)
@@ -197,6 +258,15 @@ def as_shape(name: str, value: Any) -> Shape:
     if hasattr(value, "position") and hasattr(value, "shape"):
         raise InputError(f"{name} must be a shape, not a {type(value).__name__}; pass its .shape")
     raise checks.refuse(name, "a shape, such as Sphere, Box or Mesh", value)
+
+
+def _checked_holes(holes: ArrayLike, cells: tuple[int, int]) -> NDArray[np.bool_]:
+    array = checks.numbers("holes", holes)
+    if array.shape != cells:
+        raise InputError(f"holes must have the shape {cells}, a boolean for each cell, not {array.shape}")
+    if not ((array == 0) | (array == 1)).all():
+        raise InputError("holes must hold only True and False")
+    return array.astype(np.bool_)
 
 
 def _checked_faces(faces: ArrayLike, vertex_count: int) -> NDArray[np.int32]:

@@ -42,6 +42,7 @@ def _in_small_world(exercise: Callable[[CollisionManager], object], *plugins: ob
 def _change_bodies(manager: CollisionManager) -> None:
     group, ball = manager.add_many(_BALL, _MANY), manager.add(SphereCollisionComponent(1))
     state = manager.snapshot()
+    manager.add(CollisionComponent(_GROUND, scale=2))
     for _ in range(2):
         group.positions, ball.position, ball.shape = group.positions + 1, (1, 2, 3), _BALL
     manager.remove(ball)

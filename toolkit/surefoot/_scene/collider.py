@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._geometry import checks
+from surefoot._geometry.scaling import UNSCALED, scaled
 from surefoot._geometry.shapes import SURFACES, CollisionType, Shape, as_shape
+from surefoot._geometry.vectors import Vec3
 from surefoot._kernels import Direct
 from surefoot._scene.delegates import Delegate
 from surefoot._scene.handle import Handle
@@ -28,6 +30,7 @@ class Collider:
 
     _single: ClassVar[bool]
     _is_character: ClassVar[bool] = False
+    _scale = UNSCALED
 
     def __init__(
         self, shape: Shape, count: int, trigger: bool, layer: int, mask: int, one_way: bool, user_data: Any
@@ -35,6 +38,8 @@ class Collider:
         self._scene: Scene | None = None
         self._key = 0
         self._shape = self._allowed(as_shape("shape", shape))
+        self._solid = self._shape
+        """Its shape at its scale, which is what the shape store is given."""
         self._switches = {
             "layer": checks.bits("layer", layer),
             "mask": checks.bits("mask", mask),
@@ -147,10 +152,13 @@ class Collider:
         return 0 if number == self._key else -1
 
     def _reshape(self, shape: Shape) -> None:
-        old, world = self._shape, self._scene and self._scene.world
+        self._set_solid(shape, self._scale)
+
+    def _set_solid(self, shape: Shape, scale: Vec3) -> None:
+        old, solid, world = self._solid, scaled(shape, scale), self._scene and self._scene.world
         if world:
-            self._write("shape", world.shapes.acquire(shape))
-        self._shape = shape
+            self._write("shape", world.shapes.acquire(solid))
+        self._shape, self._scale, self._solid = shape, scale, solid
         self._write("mesh", isinstance(shape, SURFACES))
         if world:
             world.flush()  # no body may still use the old shape when it is freed

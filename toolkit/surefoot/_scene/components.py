@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, VectorLike
+from surefoot._geometry.scaling import UNSCALED, as_scale, scaled
 from surefoot._geometry.shapes import Box, Shape, Sphere
 from surefoot._geometry.vectors import Quat, Vec3, as_rotation
 from surefoot._scene import motion
@@ -31,6 +32,7 @@ class CollisionComponent(Collider):
         shape: Any shape. One shape may serve many components.
         position: A primitive's centre, or where the origin of a mesh, hull or heightfield goes.
         rotation: A quaternion (x, y, z, w).
+        scale: One factor, or three along the shape's own axes. A sphere, capsule or cylinder takes one.
         trigger: Report overlaps and block nothing.
         layer: The 32-bit set of layers that it is on.
         mask: The layers that it meets.
@@ -46,6 +48,7 @@ class CollisionComponent(Collider):
         *,
         position: VectorLike = (0.0, 0.0, 0.0),
         rotation: VectorLike | None = None,
+        scale: float | VectorLike = 1.0,
         trigger: bool = False,
         layer: int = 1,
         mask: int = ALL_LAYERS,
@@ -56,6 +59,9 @@ class CollisionComponent(Collider):
         self._bodies.position[0] = checks.vector("position", position)
         if rotation is not None:
             self._bodies.rows["rotation"] = as_rotation("rotation", rotation)
+        if type(scale) is not float or scale != 1.0:
+            self._scale = as_scale("scale", scale)
+            self._solid = scaled(self._shape, self._scale)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} id={self.id} {self._shape!r} at {tuple(self.position)}>"
@@ -84,6 +90,19 @@ class CollisionComponent(Collider):
     def rotation(self, rotation: VectorLike) -> None:
         turn = self._allowed_rotation(as_rotation("rotation", rotation))
         self._set_poses(SET_ROTATIONS, self._slots, np.array([turn]))
+
+    @property
+    def scale(self) -> Vec3:
+        """The factors along its shape's own axes. Assign one number or three; `shape` stays as it was given."""
+        return self._scale
+
+    @scale.setter
+    def scale(self, scale: float | VectorLike) -> None:
+        factors = as_scale("scale", scale)
+        if self._is_character and factors != UNSCALED:
+            raise checks.refuse("scale", "1 for a character, whose size is that of its shape", scale)
+        if factors != self._scale:
+            self._set_solid(self._shape, factors)
 
     @property
     def overlapping(self) -> list[Handle]:

@@ -99,7 +99,7 @@ class Group(Collider):
             rows = np.concatenate([self._bodies.rows[self._slots], rows], dtype=rows.dtype)
             self._live_in(Bodies(rows), np.arange(len(rows), dtype=np.int32))
         else:
-            rows["shape"] = scene.world.shapes.number_of(self._shape)
+            rows["shape"] = scene.world.shapes.number_of(self._solid)
             self._live_in(scene.world.bodies, np.concatenate([self._slots, scene.insert(self, rows)]))
 
     def _keep(self, staying: NDArray[np.bool_]) -> None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.vectors import Vec3
 from surefoot._scene.handle import Handle
+from surefoot._scene.materials import material_at
 from surefoot._scene.scene import Scene
 
 _read_hit = struct.Struct("iii?d6d").unpack_from  # the start of a `HIT`; NumPy takes five times as long
@@ -29,6 +30,7 @@ class Hit:
         triangle: The row of a mesh's `faces` that was hit. `None` for other shapes, and where the backend
             has no triangle ids.
         started_inside: Whether a sweep began in overlap. The normal is then the shortest way out.
+        material: The name of the material of the mesh's face that was hit, or `None` if it has none.
     """
 
     component: Handle
@@ -37,6 +39,7 @@ class Hit:
     normal: Vec3
     triangle: int | None
     started_inside: bool
+    material: str | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -120,7 +123,10 @@ def hit_from(scene: Scene, row: Any) -> Hit:
     """From a row of `HIT`."""
     _, slot, triangle, inside, distance, *vectors = _read_hit(row)
     point, normal = Vec3(*vectors[:3]), Vec3(*vectors[3:])
-    return Hit(scene.handle(slot), distance, point, normal, triangle if triangle >= 0 else None, inside)
+    material = material_at(scene, slot, triangle, point, normal)
+    return Hit(
+        scene.handle(slot), distance, point, normal, triangle if triangle >= 0 else None, inside, material
+    )
 
 
 def hits_from(results: NDArray[Any]) -> Hits:

@@ -26,6 +26,7 @@ class Owner(Protocol):
     _scene: Scene | None
     _key: int
     _shape: Shape
+    _solid: Shape
     _bodies: Bodies
     _slots: NDArray[np.int32]
     _switches: dict[str, Any]
@@ -93,7 +94,7 @@ class Scene:
     def attach(self, owner: Owner, key: int | None = None, ids: NDArray[np.int64] | None = None) -> None:
         """Move an owner's rows into the world's table, under new ids unless a snapshot gives the old ones."""
         rows = owner._bodies.read(owner._slots)
-        rows["shape"] = self.world.shapes.acquire(owner._shape)
+        rows["shape"] = self.world.shapes.acquire(owner._solid)
         if key is None:
             key, self.next_id = self.next_id, self.next_id + max(len(rows), 1)
         rows["id"] = np.arange(key, key + len(rows)) if ids is None else ids
@@ -123,7 +124,7 @@ class Scene:
         for by_owner in (self.world.dirty, self.world.moved, self.reporters):
             by_owner.pop(owner, None)
         self.events.remember(owner._key, owner)
-        self.world.shapes.release(owner._shape)
+        self.world.shapes.release(owner._solid)
 
     def delete(self, slots: NDArray[np.int32]) -> NDArray[Any]:
         """Free slots and end their overlaps. Returns their rows, as they would be in no manager."""

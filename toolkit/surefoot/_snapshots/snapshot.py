@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from surefoot._character.drivers.state import STATE
 from surefoot._character.saved import STATE_FIELDS
 from surefoot._errors import InputError
+from surefoot._geometry.scaling import UNSCALED, scaled
 from surefoot._geometry.shapes import Shape
 from surefoot._geometry.vectors import Vec3
 from surefoot._scene import stored
@@ -40,6 +41,7 @@ class _Saved(NamedTuple):
     switches: dict[str, Any]
     states: NDArray[Any] | None
     settings: dict[str, Any]
+    scale: Vec3
 
 
 class Snapshot:
@@ -84,6 +86,7 @@ class Snapshot:
             "epoch": self._epoch,
             "history": stored.to_columns(self._history, _HISTORY.names or ()),
             "colliders": colliders,
+            "scales": {key: tuple(s.scale) for key, s in self._colliders.items() if s.scale != UNSCALED},
             "timed": timed,
             "logs": [stored.to_columns(log, _EVENT_FIELDS) for log in self._logs],
         }
@@ -109,6 +112,7 @@ class Snapshot:
                 switches,
                 states and stored.from_columns(states, STATE),
                 settings,
+                Vec3(*data.get("scales", {}).get(key, UNSCALED)),
             )
             for key, (kind, sizes, switches, states, settings) in data["colliders"].items()
         }
@@ -152,7 +156,13 @@ def _take_history(scene: Scene) -> NDArray[Any]:
 def _save(owner: Any) -> _Saved:
     states, settings = (owner._states.copy(), owner._saved_settings()) if owner._is_character else (None, {})
     return _Saved(
-        owner, (owner._single, owner._is_character), owner._shape, owner._switches, states, settings
+        owner,
+        (owner._single, owner._is_character),
+        owner._shape,
+        owner._switches,
+        states,
+        settings,
+        owner._scale,
     )
 
 
@@ -198,14 +208,16 @@ def _colliders_for(scene: Scene, snapshot: Snapshot) -> dict[int, Any]:
             raise InputError(
                 f"state was saved when {owner!r} had a mesh or hull, which a pickle does not hold; assign it first"
             )
-        owner._allowed(saved.shape or owner._shape)
+        scaled(owner._allowed(saved.shape or owner._shape), saved.scale)
         colliders[key] = owner
     return colliders
 
 
 def _restore_collider(scene: Scene, snapshot: Snapshot, key: int, owner: Any) -> None:
     saved = snapshot._colliders[key]
-    if saved.shape is not None and saved.shape is not owner._shape and saved.shape != owner._shape:
+    if saved.scale != owner._scale:
+        owner._set_solid(saved.shape or owner._shape, saved.scale)
+    elif saved.shape is not None and saved.shape is not owner._shape and saved.shape != owner._shape:
         owner._reshape(saved.shape)
     if owner._switches is not saved.switches:
         owner._switches = saved.switches

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import surefoot as sf
+from surefoot._debug.contents import exhibits
 
 MANUAL = Path(__file__).parents[3] / "examples" / "manual" / "debugging.py"
 CORNERS = [(0, 0, 0), (2, 0, 0), (0, 1, 0), (0, 0, 1.5)]
@@ -132,3 +133,26 @@ def test_the_examples_of_the_page_on_debugging_run(matplotlib, tmp_path, monkeyp
     assert names["hits"]
     assert names["pose"][:3, 3] == pytest.approx(names["player"].position)
     assert {file.name for file in tmp_path.iterdir()} == {"walk.png", "close.png", "trace.png", "world.glb"}
+
+
+@each_up
+@each_shape
+def test_a_scaled_shape_is_exported_at_its_scale(shape, up):
+    scale = 2 if isinstance(shape, (sf.Sphere, sf.Capsule, sf.Cylinder)) else (2, 3, 0.5)
+    manager = sf.CollisionManager(up=up)
+    component = manager.add(sf.CollisionComponent(shape))
+    (before,) = exhibits(manager)
+    component.scale = scale
+    (after,) = exhibits(manager)
+    assert after.corners() == pytest.approx(before.corners() * scale)
+    assert np.prod(sf.export_scene(manager).extents) == pytest.approx(
+        np.prod(np.ptp(after.corners(), axis=(0, 1)))
+    )
+
+
+def test_holes_are_not_exported():
+    manager = sf.CollisionManager()
+    for holes in ([[True, False]], [[True, True]]):
+        manager.add(sf.CollisionComponent(sf.Heightfield(np.zeros((2, 3)), 1, holes=holes)))
+    triangles = sf.export_scene(manager).triangles
+    assert (len(triangles), triangles[..., 2].min()) == (2, 1)

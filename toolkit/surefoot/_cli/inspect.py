@@ -7,7 +7,6 @@ from typing import Any
 
 from surefoot._cli.arguments import add_level_arguments, chosen_level, level_name
 from surefoot._cli.hints import hints_for
-from surefoot._geometry.shapes import Mesh
 from surefoot._levels.loading import Level
 from surefoot._survey.measures import Measures, measure
 
@@ -32,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     level = chosen_level(options)
-    report = _report(options, level, measure(Mesh(*level.whole())))
+    report = _report(options, level, measure(level.whole().as_mesh()))
     print(json.dumps(report) if options.json else _encodable(_as_text(report)))
     return 0
 

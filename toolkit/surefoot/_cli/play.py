@@ -10,7 +10,6 @@ from surefoot._demo.game.keys import Hold, each_step, parse_script
 from surefoot._demo.game.rehearsal import rehearse
 from surefoot._demo.game.rules import Game
 from surefoot._errors import InputError, LevelError, SurefootError
-from surefoot._geometry.shapes import Mesh
 from surefoot._manager.manager import CollisionManager
 from surefoot._survey.places import NowhereToStandError
 
@@ -54,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _game(manager: CollisionManager, options: argparse.Namespace) -> Game:
     try:
-        return Game(manager, None if options.level is None else Mesh(*chosen_level(options).whole()))
+        return Game(manager, None if options.level is None else chosen_level(options).whole().as_mesh())
     except NowhereToStandError as error:
         raise LevelError(f"{error}; 'surefoot inspect' can suggest a --scale or an --up") from None
 

@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     frames = max(round(options.seconds / FRAME), 1)
     with CollisionManager(options.backend) as stage, CollisionManager(options.backend) as gauge:
         chosen = chosen_level(options)
-        level = Mesh(*chosen.whole())
+        level = chosen.whole().as_mesh()
         try:
             walk = Walk(stage, gauge, level, options.characters, options.speed, options.seed)
         except NowhereToStandError as error:

@@ -76,7 +76,7 @@ def course_pieces() -> list[Piece]:
 def course_mesh(scale: float = 1.0) -> Mesh:
     """The whole course as one mesh."""
     meshes = [piece.mesh for piece in course_pieces()]
-    return Mesh(*merged([Surface(mesh.vertices * scale, mesh.faces.astype(np.int64)) for mesh in meshes]))
+    return merged([Surface(mesh.vertices * scale, mesh.faces.astype(np.int64)) for mesh in meshes]).as_mesh()
 
 
 def _stairs(name: str, x: float, steps: int) -> list[Piece]:

@@ -44,7 +44,7 @@ def load_mesh(
 ) -> Mesh:
     """Read an OBJ, glTF, GLB, STL, PLY or Collada file as one mesh.
 
-    Axes stay as stored unless `from_up` or `to_up` is given.
+    Axes stay as stored unless `from_up` or `to_up` is given. The mesh has the names of the file's materials.
 
     Args:
         path: The file. Its extension, in any letter case, tells its format.
@@ -58,7 +58,7 @@ def load_mesh(
         LevelError: The file is missing, damaged, past a limit, or holds no surface.
         InputError: An argument is wrong, or `exclude` names a part that the level lacks.
     """
-    return Mesh(*load_level(path, scale, from_up, to_up, exclude, limits).whole())
+    return load_level(path, scale, from_up, to_up, exclude, limits).whole().as_mesh()
 
 
 def load_parts(
@@ -76,7 +76,7 @@ def load_parts(
     ("door", "door#2"), and a part with no name takes that of the file.
     """
     level = load_level(path, scale, from_up, to_up, exclude, limits)
-    return {name: Mesh(*surface) for name, surface in level.parts.items()}
+    return {name: surface.as_mesh() for name, surface in level.parts.items()}
 
 
 def load_level(
@@ -98,10 +98,10 @@ def load_level(
             source = target if to_up is None else scene.up
         surfaces = {}
         for name, parts in chosen_parts(scene, file.stem, patterns).items():
-            vertices, faces = merged([part.build() for part in parts])
+            vertices, faces, materials = merged([part.build() for part in parts])
             if len(faces):
                 vertices = _turned(vertices * (factor * scene.unit), source, target)
-                surfaces[name] = Surface(_within_reach(vertices, allowed), faces)
+                surfaces[name] = Surface(_within_reach(vertices, allowed), faces, materials)
         if not surfaces:
             raise LevelError(_NO_SURFACE)
         return Level(surfaces, "xyz"[source], None if scene.up == 1 else "xyz"[scene.up])

@@ -1,4 +1,4 @@
-"""Wavefront OBJ. Only `v`, `f`, `o` and `g` bear on collision, so materials are never opened."""
+"""Wavefront OBJ. Only `v`, `f`, `o`, `g` and `usemtl` bear on collision, so material files are never opened."""
 
 import re
 from collections import defaultdict
@@ -23,6 +23,7 @@ _COMMENT_AFTER_NAME = re.compile(rb"\s#(?!\d).*")
 _BACKSLASH_AT_END = re.compile(rb"\\[ \t]*\n")
 # A Windows path can end a comment or a name with a backslash, which must not swallow the next statement.
 _CONTINUED = re.compile(rb"^(?:[^\n#\\]*+\\[ \t]*+\n(?![ \t]*+[vfogVFOG][ \t]))++[^\n]*", re.MULTILINE)
+_BLANKS = bytes(range(ord(" ") + 1))
 _NUMBER_STARTS = list(b"0123456789+-.,")
 
 
@@ -58,7 +59,8 @@ class _Reader:
         self._corners: list[Ints] = []
         self._sizes: list[Ints] = []
         self._vertex_count = self._face_count = self._triangle_count = 0
-        self._labels = [(0, _Label())]
+        self._labels = [(0, _Label(), "")]
+        """From which face on a label and a material hold."""
         self._highest_index = self._highest_line = 0
 
     def take(self, block: bytes, first_line: int) -> None:
@@ -101,14 +103,22 @@ class _Reader:
         self._face_count += len(heads)
 
     def _take_labels(self, block: bytes, words: Words, others: Ints, face_heads: Ints) -> None:
-        heads = others[words.spell(others, b"o") | words.spell(others, b"g")]
-        lines = block.split(b"\n") if len(heads) else []
-        for head, faces_before in zip(heads, np.searchsorted(face_heads, heads).tolist(), strict=True):
-            line = lines[words.line_number(head) - words.first_line]
-            name = _COMMENT_AFTER_NAME.sub(b"", line).strip()[1:].strip().decode()
-            is_object = words.word(head).lower() == b"o"
-            label = _Label(name) if is_object else self._labels[-1][1]._replace(group=name)
-            self._labels.append((self._face_count + faces_before, label))
+        heads = others[words.spell(others, b"o") | words.spell(others, b"g") | words.spell(others, b"usemtl")]
+        if not len(heads):
+            return
+        # The words have lost their comments, and with them any hash in a name.
+        breaks = np.append(-1, np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        bounds = breaks[words.line_indices(heads)[:, None] + (0, 1)]
+        firsts = self._face_count + np.searchsorted(face_heads, heads)
+        _, label, material = self._labels[-1]
+        for (start, end), first in zip(bounds.tolist(), firsts.tolist(), strict=True):
+            line = _COMMENT_AFTER_NAME.sub(b"", block[start + 1 : end]).lstrip(_BLANKS)
+            if line[:1] in b"uU":
+                material = line[len(b"usemtl") :].strip().decode()
+            else:
+                name = line[1:].strip().decode()
+                label = _Label(name) if line[:1] in b"oO" else label._replace(group=name)
+            self._labels.append((first, label, material))
 
     def scene(self) -> Scene:
         self._decimals.finish()
@@ -122,14 +132,19 @@ class _Reader:
         vertices, sizes = np.concatenate(self._vertices), np.concatenate(self._sizes)
         faces, made_before = triangulate(vertices, np.concatenate(self._corners), sizes, self._limits)
         runs: dict[_Label, list[Ints]] = defaultdict(list)
-        ends = [first for first, _ in self._labels[1:]] + [self._face_count]
-        for (first, label), end in zip(self._labels, ends, strict=True):
-            if end > first:
-                runs[label].append(faces[made_before[first] : made_before[end]])
+        materials: dict[_Label, list[tuple[str, int]]] = defaultdict(list)
+        firsts = [first for first, _, _ in self._labels] + [self._face_count]
+        rows = made_before[firsts].tolist()
+        for k, (first, label, material) in enumerate(self._labels):
+            if firsts[k + 1] > first:
+                runs[label].append(faces[rows[k] : rows[k + 1]])
+                materials[label].append((material, rows[k + 1] - rows[k]))
         # Some exporters name each thing with `o`; others write one `o`, or none, and name things with `g`.
         by_object = len({label.object for label in runs}) > 1 or len(runs) == 1
         parts = [
-            part_of(_name(label, by_object), vertices, np.concatenate(found), _groups(label))
+            part_of(
+                _name(label, by_object), vertices, np.concatenate(found), _groups(label), materials[label]
+            )
             for label, found in runs.items()
         ]
         return Scene(parts, repeats_are_one_part=True)

@@ -8,14 +8,24 @@ import numpy as np
 
 from surefoot._errors import LevelError
 from surefoot._geometry.checks import Floats
+from surefoot._geometry.shapes import Mesh
 from surefoot._levels.arrays import Ints
+from surefoot._levels.materials import Runs, indexed, repeated
 
 
 class Surface(NamedTuple):
-    """(n, 3) vertices and the (m, 3) faces that index them."""
+    """(n, 3) vertices, the (m, 3) faces that index them, and the materials of those."""
 
     vertices: Floats
     faces: Ints
+    materials: Runs = ()
+
+    def made_of(self, material: str) -> "Surface":
+        return Surface(self.vertices, self.faces, [(material, len(self.faces))] if material else ())
+
+    def as_mesh(self) -> Mesh:
+        names, indices = indexed(self.materials)
+        return Mesh(self.vertices, self.faces, materials=names, face_materials=indices)
 
 
 class Part(NamedTuple):
@@ -48,8 +58,10 @@ class Scene:
     repeats_are_one_part: bool = False
 
 
-def part_of(name: str, vertices: Floats, faces: Ints, groups: tuple[str, ...] = ()) -> Part:
-    return Part(name, groups, lambda: trimmed(vertices, faces))
+def part_of(
+    name: str, vertices: Floats, faces: Ints, groups: tuple[str, ...] = (), materials: Runs = ()
+) -> Part:
+    return Part(name, groups, lambda: trimmed(vertices, faces)._replace(materials=materials))
 
 
 def check_vertices(vertices: Floats) -> Floats:
@@ -87,7 +99,8 @@ def merged(surfaces: list[Surface]) -> Surface:
         vertices.append(surface.vertices)
         faces.append(surface.faces + count)
         count += len(surface.vertices)
-    return Surface(np.concatenate(vertices), np.concatenate(faces))
+    materials = [run for surface in surfaces for run in surface.materials or [("", len(surface.faces))]]
+    return Surface(np.concatenate(vertices), np.concatenate(faces), materials)
 
 
 def placed(surface: Surface, matrices: Floats) -> Surface:
@@ -99,4 +112,4 @@ def placed(surface: Surface, matrices: Floats) -> Surface:
     mirrored = np.linalg.det(linear) < 0
     if mirrored.any():
         faces[mirrored] = faces[mirrored][..., ::-1]
-    return Surface(vertices.reshape(-1, 3), faces.reshape(-1, 3))
+    return Surface(vertices.reshape(-1, 3), faces.reshape(-1, 3), repeated(surface.materials, len(matrices)))

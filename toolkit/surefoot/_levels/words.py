@@ -60,6 +60,10 @@ class Words:
     def line_number(self, which: int) -> int:
         return self.first_line + int(np.searchsorted(self._line_ends, self.starts[which]))
 
+    def line_indices(self, which: Ints) -> Ints:
+        """The lines of these words, counted from 0 in this text."""
+        return np.searchsorted(self._line_ends, self.starts[which])
+
     def refuse(self, which: int, cause: str) -> LevelError:
         """An error about a word; `{}` in `cause` stands for it."""
         shown = repr(self.word(which)[:40].decode(errors="replace"))

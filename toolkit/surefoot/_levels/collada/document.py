@@ -49,6 +49,11 @@ class Document:
                     return self._by_id[tag, key]
         raise LevelError(f"{label(element)} refers to {url[:200]!r}, but there is no such <{tags[0]}>")
 
+    def find(self, tag: str, url: str) -> Element | None:
+        """What a reference points to, where a broken one is no error."""
+        key = url.removeprefix("#")
+        return self._by_id.get((tag, key), self._by_id.get((tag, unquote(key))))
+
 
 def _parse(data: bytes) -> Element:
     if data.startswith(b"PK\3\4"):

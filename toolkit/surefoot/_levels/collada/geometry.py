@@ -17,7 +17,7 @@ _SURFACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
 
 
 class Geometries:
-    """Reads each geometry once, however many nodes draw it."""
+    """Reads each geometry once, however many nodes draw it. Its materials are symbols, which each node binds."""
 
     def __init__(self, document: Document, limits: LevelLimits) -> None:
         self._document = document
@@ -53,7 +53,7 @@ class Geometries:
         faces = _Primitive(primitive, vertices, self._limits).faces()
         self._triangles += len(faces)
         enforce(self._limits, "triangles", self._triangles)
-        return trimmed(vertices, faces)
+        return trimmed(vertices, faces).made_of(primitive.get("material", ""))
 
     def _read_positions(self, source: Element) -> Floats:
         accessor = child(source, "technique_common/accessor")

@@ -11,6 +11,7 @@ from surefoot._geometry.checks import Floats
 from surefoot._levels import transforms
 from surefoot._levels.collada.document import Document, child, label, reals
 from surefoot._levels.collada.geometry import Geometries
+from surefoot._levels.collada.materials import bound
 from surefoot._levels.graph import Drawing, Node, flatten
 from surefoot._levels.limits import LevelLimits
 from surefoot._levels.scene import Scene, Surface, merged, placed
@@ -50,26 +51,30 @@ class _Reader:
 
     def node(self, element: Element) -> Node[Element]:
         matrix, children = np.eye(4), []
-        drawn = [(element, np.eye(4))] if element.tag == "geometry" else []
+        drawn = [(element, element, np.eye(4))] if element.tag == "geometry" else []
         for item in element:
             if item.tag == "node":
                 children.append(item)
             elif item.tag == "instance_node":
                 children.append(self._document.follow(item, "url", "node"))
             elif item.tag == "instance_geometry":
-                drawn.append((self._document.follow(item, "url", "geometry"), np.eye(4)))
+                drawn.append((item, self._document.follow(item, "url", "geometry"), np.eye(4)))
             elif item.tag == "instance_controller":
-                drawn.append(self._bind_pose(self._document.follow(item, "url", "controller")))
+                drawn.append((item, *self._bind_pose(self._document.follow(item, "url", "controller"))))
             elif (step := _transform(item)) is not None:
                 matrix = matrix @ step
         return Node(element.get("name") or element.get("id", ""), matrix, children, self._drawing(drawn))
 
-    def _drawing(self, drawn: list[tuple[Element, Floats]]) -> Drawing | None:
+    def _drawing(self, drawn: list[tuple[Element, Element, Floats]]) -> Drawing | None:
+        """Each of `drawn` is an instance, its geometry and its matrix."""
         if not drawn:
             return None
-        surfaces = [(self._geometries.surface(geometry), matrix) for geometry, matrix in drawn]
+        surfaces = [
+            (bound(self._geometries.surface(geometry), instance, self._document), matrix)
+            for instance, geometry, matrix in drawn
+        ]
         triangles = sum(len(surface.faces) for surface, _ in surfaces)
-        return Drawing(drawn[0][0].get("name", ""), triangles, partial(_build, surfaces))
+        return Drawing(drawn[0][1].get("name", ""), triangles, partial(_build, surfaces))
 
     def _bind_pose(self, controller: Element) -> tuple[Element, Floats]:
         """The geometry under a skin or a morph, as it was when it was bound."""

@@ -39,7 +39,15 @@ def read_primitive(primitive: Entry, accessors: Accessors, weights: Floats, join
     vertices = reader.morphed(reader.attribute("POSITION", 3), weights)
     if joints is not None:
         vertices = reader.skinned(vertices, joints)
-    return trimmed(vertices, reader.faces(len(vertices)))
+    return trimmed(vertices, reader.faces(len(vertices))).made_of(_material_name(primitive))
+
+
+def _material_name(primitive: Entry) -> str:
+    """Empty if it has none. A damaged material does not spoil the surface, so it is no error."""
+    try:
+        return primitive.link("material", "materials").name() or f"material_{primitive.whole('material')}"
+    except LevelError:
+        return ""
 
 
 class _Reader:

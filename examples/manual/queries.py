@@ -16,6 +16,19 @@ print(hits.distance)  # prints: [9.5 8.5 inf]
 print(round(manager.contact(crate, slope).distance, 2))  # prints: 1.39
 # --8<-- [end:casts]
 
+# --8<-- [start:contacts]
+[contact] = manager.contacts(sf.Sphere(0.5), (5, 4.3, 5))
+print(contact.component is crate, round(contact.depth, 3))  # prints: True 0.2
+print(round(manager.closest_point((5, 7, 5), max_distance=10).distance, 3))  # prints: 3.0
+print(manager.overlap_point((5, 3, 5)) == [crate])  # prints: True
+# --8<-- [end:contacts]
+
+# --8<-- [start:turning]
+blade, hand = sf.Box((2, 0.02, 0.02)), (5, 3, 7.5)
+hit = manager.sweep(blade, hand, hand, end_rotation=sf.Quat.from_euler(y=120))
+print(hit.component is crate, round(hit.distance, 1))  # prints: True 1.0
+# --8<-- [end:turning]
+
 # --8<-- [start:triangles]
 print(manager.triangles(slope, sf.Sphere(1), (5, 1, 5)))  # prints: [0 1]
 # --8<-- [end:triangles]

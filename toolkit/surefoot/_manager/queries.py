@@ -11,7 +11,7 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, Floats, VectorLike
 from surefoot._geometry.shapes import SURFACES, Shape, as_shape
 from surefoot._geometry.vectors import as_rotation
-from surefoot._queries import casts, overlaps
+from surefoot._queries import casts, contacts, overlaps, points, turning
 from surefoot._queries.filter import Filter
 from surefoot._scene.components import CollisionComponent
 from surefoot._scene.groups import Member
@@ -97,14 +97,20 @@ class QueryMethods:
         end: VectorLike,
         *,
         rotation: VectorLike | None = None,
+        end_rotation: VectorLike | None = None,
         mask: int = ALL_LAYERS,
         ignore: Ignore = (),
         triggers: bool = False,
     ) -> Hit | None:
-        """The first thing that a shape meets on its way. Surfaces that it only slides along are no hit."""
-        return self._nearest(
-            self._sweep(shape, start, end, rotation, self._ready(mask, ignore, triggers), False)
-        )
+        """The first thing that a shape meets on its way. Surfaces that it only slides along are no hit.
+
+        With `end_rotation`, a convex shape turns steadily from `rotation` by the shortest arc, and what it comes
+        within 1 mm of may count as hit. `distance` is still how far its position has gone. If `start` is `end`, it
+        is the angle turned in radians, which is the arc of a point 1 m from the axis.
+        """
+        keep = self._ready(mask, ignore, triggers)
+        hits = self._sweep(shape, start, end, rotation, end_rotation, keep, False)
+        return hits[0] if hits else None
 
     def sweep_all(
         self,
@@ -113,13 +119,15 @@ class QueryMethods:
         end: VectorLike,
         *,
         rotation: VectorLike | None = None,
+        end_rotation: VectorLike | None = None,
         mask: int = ALL_LAYERS,
         ignore: Ignore = (),
         triggers: bool = False,
     ) -> list[Hit]:
         """Every convex shape and every flat surface of a mesh that a shape meets on its way, nearest first."""
-        hits = self._sweep(shape, start, end, rotation, self._ready(mask, ignore, triggers), True)
-        return [hit_from(self._scene, row) for row in casts.each_surface(self._scene.world, hits, swept=True)]
+        return self._sweep(
+            shape, start, end, rotation, end_rotation, self._ready(mask, ignore, triggers), True
+        )
 
     def sweep_many(
         self,
@@ -185,6 +193,49 @@ class QueryMethods:
         found[:, 1] = self._scene.world.bodies.rows["id"][found[:, 1]]
         return found
 
+    def overlap_point(
+        self, point: VectorLike, *, mask: int = ALL_LAYERS, ignore: Ignore = (), triggers: bool = False
+    ) -> list[Handle]:
+        """The convex shapes that a point is inside, in the order of the ids. Meshes are hollow."""
+        keep, at = self._ready(mask, ignore, triggers), np.array([checks.vector("point", point)])
+        return [self._scene.handle(slot) for slot in points.containing(self._scene.world, at, keep).tolist()]
+
+    def closest_point(
+        self,
+        point: VectorLike,
+        max_distance: float = math.inf,
+        *,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> Hit | None:
+        """The nearest point of any surface within `max_distance`, with the normal towards `point`.
+
+        Inside a convex shape the distance is 0, `started_inside` is set, and the hit shows the shortest way out.
+        """
+        keep, at = self._ready(mask, ignore, triggers), np.array([checks.vector("point", point)])
+        limit = min(checks.number("max_distance", max_distance, 0, math.inf), casts.FARTHEST)
+        return self._nearest(points.closest(self._scene.world, at, limit, keep))
+
+    def contacts(
+        self,
+        shape: Shape,
+        position: VectorLike,
+        *,
+        rotation: VectorLike | None = None,
+        margin: float = 0.0,
+        mask: int = ALL_LAYERS,
+        ignore: Ignore = (),
+        triggers: bool = False,
+    ) -> list[Contact]:
+        """Each convex shape and each surface of a mesh that a shape is in or within `margin` of, deepest first."""
+        scene, keep = self._scene, self._ready(mask, ignore, triggers)
+        at, reach = np.array([checks.vector("position", position)]), checks.number("margin", margin, low=0)
+        found = contacts.contacts(
+            scene.world, as_shape("shape", shape), as_rotation("rotation", rotation), at, reach, keep
+        )
+        return [contact_from(row, scene.handle(row["body"])) for row in found]
+
     def contact(self, a: Handle, b: Handle) -> Contact:
         """The distance or the depth between two components, of which at least one must be convex."""
         first, second = self._slot_of("a", a), self._slot_of("b", b)
@@ -223,14 +274,24 @@ class QueryMethods:
         return None if row is None else hit_from(self._scene, row)
 
     def _sweep(
-        self, shape: Shape, start: Any, end: Any, rotation: Any, keep: Filter, every: bool
-    ) -> NDArray[Any]:
+        self, shape: Shape, start: Any, end: Any, rotation: Any, end_rotation: Any, keep: Filter, every: bool
+    ) -> list[Hit]:
         first, last = np.array([checks.vector("start", start)]), np.array([checks.vector("end", end)])
-        turn, number = (
-            as_rotation("rotation", rotation),
-            self._scene.world.shapes.borrow(as_shape("shape", shape)),
-        )
-        return casts.cast_shapes(self._scene.world, shape, number, turn, first, last, keep, every)
+        world, turn = self._scene.world, as_rotation("rotation", rotation)
+        number, swing = world.shapes.borrow(as_shape("shape", shape)), None
+        if end_rotation is not None:
+            end_turn = as_rotation("end_rotation", end_rotation)
+            swing = turning.swing_of(world, number, first[0], last[0], turn, end_turn)
+        if swing is None:
+            hits = casts.cast_shapes(world, shape, number, turn, first, last, keep, every)
+            if not every:
+                return [] if (hit := self._nearest(hits)) is None else [hit]
+            rows = casts.each_surface(world, hits, swept=True)
+        elif isinstance(shape, SURFACES):
+            raise InputError("end_rotation needs a convex shape; use a ConvexHull for a mesh that turns")
+        else:
+            rows = list(turning.cast_turning(world, swing, keep, every))
+        return [hit_from(self._scene, row) for row in rows]
 
     def _slot_of(self, name: str, handle: Handle) -> int:
         scene = self._scene.require_open()

@@ -13,16 +13,16 @@ from surefoot._geometry.checks import Floats
 from surefoot._world.world import World
 from surefoot.backend import RAY, Capability
 
-_ALONG_FACE = 0.9999
+ALONG_FACE = 0.9999
 """The cosine between a contact's normal and its face's, from which the contact is with the face and not an edge."""
 
 
 def deepest_contacts(world: World, queries: NDArray[Any], candidates: NDArray[np.int32]) -> NDArray[Any]:
     """The answer of the `contacts` hook with one row for each body, and with no way out across an inner edge."""
     hits = world.checked_hits("contacts", queries, candidates).copy()
-    sunk = np.flatnonzero((hits["distance"] < -_slop(world)) & world.bodies.rows["mesh"][hits["body"]])
+    sunk = np.flatnonzero((hits["distance"] < -plane_slop(world)) & world.bodies.rows["mesh"][hits["body"]])
     if len(sunk):
-        hits[sunk] = _leave_by_faces(world, queries[hits["query"][sunk]], hits[sunk])
+        hits[sunk] = leave_by_faces(world, queries[hits["query"][sunk]], hits[sunk])
     return hits
 
 
@@ -45,23 +45,25 @@ def mend_starts(world: World, queries: NDArray[Any], hits: NDArray[Any]) -> NDAr
     return hits
 
 
-def _leave_by_faces(world: World, queries: NDArray[Any], hits: NDArray[Any]) -> NDArray[Any]:
+def leave_by_faces(world: World, queries: NDArray[Any], hits: NDArray[Any]) -> NDArray[Any]:
     """Mend the deepest contacts `hits` of `queries` with meshes, one for each."""
-    faces = _face_normals(world, queries, hits)
-    on_edge = np.flatnonzero(faces.any(axis=1) & (np.abs(_dot(faces, hits["normal"])) < _ALONG_FACE))
+    faces = face_normals(world, queries, hits)
+    on_edge = np.flatnonzero(faces.any(axis=1) & (np.abs(_dot(faces, hits["normal"])) < ALONG_FACE))
     if len(on_edge) == 0:
         return hits
     queries, edges, faces = _one_each(queries[on_edge], every=True), hits[on_edge], faces[on_edge]
     bodies, above = np.ascontiguousarray(edges["body"]), _dot(queries["position"] - edges["point"], faces)
     # The way out is on the side of the shape's centre, and from the very middle it is up.
-    faces *= np.where(np.where(np.abs(above) > _slop(world), above, faces[:, world.up]) < 0, -1, 1)[:, None]
+    faces *= np.where(np.where(np.abs(above) > plane_slop(world), above, faces[:, world.up]) < 0, -1, 1)[
+        :, None
+    ]
 
     outside = queries.copy()
     outside["position"] -= edges["normal"] * edges["distance"][:, None]
     still = world.checked_hits("contacts", outside, bodies)
     same = _in_plane(world, still["point"], edges["point"][still["query"]], faces[still["query"]])
     is_inner = np.zeros(len(edges), np.bool_)
-    is_inner[still["query"][same & (still["distance"] < -_slop(world))]] = True
+    is_inner[still["query"][same & (still["distance"] < -plane_slop(world))]] = True
 
     bounds = world.shapes.bounds[queries["shape"]]
     reach = 2 * (np.linalg.norm(np.abs(bounds["centre"]) + bounds["half"], axis=1) + bounds["radius"])
@@ -79,17 +81,17 @@ def _leave_by_faces(world: World, queries: NDArray[Any], hits: NDArray[Any]) -> 
     return hits
 
 
-def _face_normals(world: World, queries: NDArray[Any], hits: NDArray[Any]) -> Floats:
+def face_normals(world: World, queries: NDArray[Any], hits: NDArray[Any]) -> Floats:
     """The normal of each hit's triangle, or zeros. Without `surface_normals`, a ray at its point finds that."""
     if Capability.SURFACE_NORMALS in world.host.capabilities:
         return hits["surface"].copy()
     rays, faces = np.zeros(len(hits), RAY), np.zeros((len(hits), 3))
     rays["first"], rays["count"] = np.arange(len(hits)), 1
     # It is aimed a little into the triangle, and starts a little up in case the shape's centre lies in the plane.
-    rays["origin"] = queries["position"] + np.eye(3)[world.up] * 10 * _slop(world)
-    offsets = hits["point"] - hits["normal"] * _slop(world) - rays["origin"]
-    sizes = np.maximum(np.linalg.norm(offsets, axis=1), _slop(world))
-    rays["direction"], rays["length"] = offsets / sizes[:, None], sizes + 10 * _slop(world)
+    rays["origin"] = queries["position"] + np.eye(3)[world.up] * 10 * plane_slop(world)
+    offsets = hits["point"] - hits["normal"] * plane_slop(world) - rays["origin"]
+    sizes = np.maximum(np.linalg.norm(offsets, axis=1), plane_slop(world))
+    rays["direction"], rays["length"] = offsets / sizes[:, None], sizes + 10 * plane_slop(world)
     found = world.checked_hits("raycast", rays, np.ascontiguousarray(hits["body"]))
     faces[found["query"]] = found["normal"]
     return faces
@@ -103,10 +105,11 @@ def _one_each(queries: NDArray[Any], every: bool) -> NDArray[Any]:
 
 
 def _in_plane(world: World, points: Floats, through: Floats, normals: Floats) -> NDArray[np.bool_]:
-    return np.abs(_dot(points - through, normals)) <= _slop(world)
+    return np.abs(_dot(points - through, normals)) <= plane_slop(world)
 
 
-def _slop(world: World) -> float:
+def plane_slop(world: World) -> float:
+    """How far a point may be from a plane, and still lie in it."""
     return max(10 * world.host.tolerance, 1e-5)
 
 

@@ -67,7 +67,7 @@ class Hits:
 
 @dataclass(frozen=True, slots=True)
 class Contact:
-    """How two components lie, from `contact(a, b)`.
+    """How two shapes lie. From `contacts`, `a` is the shape that was asked about and `b` is `component`.
 
     Attributes:
         distance: Between their surfaces. Below zero it is the depth, against a mesh of the deepest triangle.
@@ -75,6 +75,7 @@ class Contact:
         point_a: The nearest or deepest point of `a`.
         point_b: The nearest or deepest point of `b`.
         triangle: The nearest or deepest triangle, if one of the two is a mesh.
+        component: What `contacts` found. `None` from `contact(a, b)`.
     """
 
     distance: float
@@ -82,6 +83,12 @@ class Contact:
     point_a: Vec3
     point_b: Vec3
     triangle: int | None
+    component: Handle | None = None
+
+    @property
+    def depth(self) -> float:
+        """How far `a` must go along `normal` to get out: `-distance`, so below zero across a gap."""
+        return -self.distance
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,8 +135,10 @@ def hits_from(results: NDArray[Any]) -> Hits:
     return Hits(**{name: results[name] for name in results.dtype.names or ()})
 
 
-def contact_from(row: Any) -> Contact:
+def contact_from(row: Any, component: Handle | None = None) -> Contact:
     """From a row of `HIT`."""
     _, _, triangle, _, distance, *vectors = _read_hit(row)
     point, normal = Vec3(*vectors[:3]), Vec3(*vectors[3:])
-    return Contact(distance, normal, point + normal * distance, point, triangle if triangle >= 0 else None)
+    return Contact(
+        distance, normal, point + normal * distance, point, triangle if triangle >= 0 else None, component
+    )

@@ -20,6 +20,7 @@ import corners
 import growth
 import loading
 import starting
+import timed_moves
 import triggers
 import two_threads
 import walking
@@ -35,6 +36,7 @@ BENCHMARKS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "crowd": walking.crowd_rows,
     "lone": walking.lone_rows,
     "drivers": walking.driver_rows,
+    "timed": timed_moves.rows,
     "triggers": triggers.rows,
     "sweeps": casting.sweep_rows,
     "rays": casting.ray_rows,

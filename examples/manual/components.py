@@ -36,3 +36,12 @@ frame = manager.update(1 / 60)
 in_zone = frame.began[frame.began[:, 0] == zone.id, 1]  # the zone is older, so its id comes first
 print(sparks.index_of(in_zone))  # prints: [4 5 6]
 # --8<-- [end:groups]
+
+# --8<-- [start:light]
+floor = manager.add(sf.BoxCollisionComponent((20, 1, 20), position=(0, -11, 0)))
+grenade = manager.add(sf.SphereCollisionComponent(0.1, position=(0, -8, 0)))
+velocity, dt = sf.Vec3(4, 0, 0), 1 / 60
+for _ in range(240):
+    velocity = grenade.move_and_slide(velocity - (0, 9.81 * dt, 0), dt, bounce=0.4, friction=0.5)
+print(round(grenade.position.y, 2), velocity.length())  # prints: -9.9 0.0
+# --8<-- [end:light]

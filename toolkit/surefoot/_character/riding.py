@@ -17,7 +17,8 @@ from surefoot._character.drivers.workspace import Mover
 from surefoot._character.rules.records import CARRIED, PASSIVE
 from surefoot._geometry.vectors import Vec3
 from surefoot._kernels import Direct, Table, dot, kernel, normalize, vec
-from surefoot._queries.paths import path_of
+from surefoot._queries.paths import paths_of
+from surefoot._scene.motion import Travelled
 from surefoot._scene.scene import Scene
 from surefoot._world.poses import SET_POSITIONS, motion_at
 
@@ -57,26 +58,23 @@ def before_move(scene: Scene, who: Rider) -> None:
         _carry(scene, _NO_TURNS, 0.0)
 
 
-def follow_timed_moves(scene: Scene, travelled: list[tuple[int, Vec3, Vec3]]) -> None:
-    """Carry and push the characters near the bodies that have just moved, each given by its slot, start and end."""
-    if not (travelled and scene.characters):
+def follow_timed_moves(scene: Scene, travelled: Travelled | None) -> None:
+    """Carry and push the characters near the bodies that have just moved."""
+    if travelled is None:
         return
-    world, near, directions = scene.world, [], []
+    world, (movers, starts, ends) = scene.world, travelled
     world.flush()
-    for slot, start, end in travelled:
-        _, boxes, motions = path_of(world, slot, start, end)
-        boxes += np.array([[-_NEAR], [_NEAR]])
-        slots = world.checked_candidates(boxes, motions)[:, 1]
-        near.append(slots[world.bodies.rows["character"][slots] & (slots != slot)])
-        directions += [(end - start).normalized()] * len(near[-1])
-    if directions:
-        movers, travels = (
-            [slot for slot, _, _ in travelled],
-            np.array([end - start for _, start, end in travelled]),
-        )
+    _, boxes, motions = paths_of(world, movers, starts, ends)
+    boxes += np.array([[-_NEAR], [_NEAR]])
+    which, slots = world.checked_candidates(boxes, motions).T
+    near = world.bodies.rows["character"][slots] & (slots != movers[which])
+    if near.any():
+        travels = ends - starts
+        slots, first = np.unique(slots[near], return_index=True)
+        directions = [Vec3(*travel).normalized() for travel in travels[which[near][first]].tolist()]
         world.history["travel"][movers], world.bodies.rows["travels"][movers] = travels, True
         try:
-            turns = _turns_of(scene, np.concatenate(near), np.array(directions))
+            turns = _turns_of(scene, slots, np.array(directions))
             _carry_and_free(scene, turns, np.linalg.norm(travels, axis=1).max().item(), movers)
         finally:
             world.bodies.rows["travels"][movers] = False

@@ -64,6 +64,15 @@ def _move_crowds(manager: CollisionManager) -> None:
     manager.update(0.1)
 
 
+def _move_many(manager: CollisionManager) -> None:
+    for position in _MANY[::30]:
+        ball = manager.add(SphereCollisionComponent(0.1, position=position))
+        ball.move_to(position + 1, duration=1)
+    for _ in range(2):
+        manager.update(0.1)
+        ball.move_and_slide((0, -10, 0), 0.1)
+
+
 _EXERCISES: dict[str, Callable[[CollisionManager], object]] = {
     "bodies": _change_bodies,
     "overlaps": lambda manager: manager.overlap(_BALL, (1, 0, 1)),
@@ -71,6 +80,7 @@ _EXERCISES: dict[str, Callable[[CollisionManager], object]] = {
     "rays": lambda manager: manager.raycast_many(_MANY, (0, -1, 0)),
     "sweeps": lambda manager: manager.sweep_many(_BALL, _MANY + 1, _MANY),
     "events": _raise_events,
+    "timed moves and light bodies": _move_many,
     "the controller": lambda manager: manager.add(CharacterController()).move((1, 0, 0), 0.1),
     "crowds": _move_crowds,
     "the discrete controller": lambda manager: manager.add(DiscreteCharacterController()).move(

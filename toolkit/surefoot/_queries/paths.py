@@ -5,15 +5,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot._geometry.checks import Floats
 from surefoot._geometry.vectors import Quat, Vec3
-from surefoot._kernels import Table, kernel
+from surefoot._kernels import Direct, Table, aim, kernel, put_quaternion, put_row, row, sub
 from surefoot._queries.casts import nearest_first, pack_shapes
 from surefoot._queries.swapped import ask, swapped_query
+from surefoot._world.bodies import box_around, put_box
 from surefoot._world.filters import block, is_among, report, sort_by_id
 from surefoot._world.world import World
 from surefoot.backend import HIT
 
-_TOP = 0.5
+NOBODY = np.zeros(0, np.int64)
+
+TOP = 0.5
 """A one-way body blocks where its normal points at least this much upwards."""
 
 
@@ -25,6 +29,45 @@ def path_of(world: World, slot: int, start: Vec3, end: Vec3) -> tuple[Any, Any, 
     )
 
 
+def paths_of(world: World, slots: NDArray[np.int32], starts: Floats, ends: Floats) -> tuple[Any, Any, Any]:
+    """As `path_of`, for many bodies."""
+    packed = world.queries(len(slots)), world.boxes(len(slots)), world.motions(len(slots))
+    _PACK_PATHS.call(world.bodies.rows, world.shapes.bounds, slots, starts, ends, *packed)
+    return packed
+
+
+@kernel
+def _pack_paths(
+    rows: Table,
+    bounds: Table,
+    slots: Table,
+    starts: Table,
+    ends: Table,
+    queries: Table,
+    boxes: Table,
+    motions: Table,
+) -> None:
+    for k in range(len(slots)):
+        body, query, start = rows[slots[k]], queries[k], row(starts, k)
+        query.shape, query.every, query.escape, query.margin = body.shape, False, False, 0.0
+        put_quaternion(query.rotation, body.rotation)
+        aim(query, start, sub(row(ends, k), start))
+        lower, upper = box_around(bounds[body.shape], start, body.rotation)
+        put_box(boxes, k, lower, upper)
+        put_row(motions, k, sub(row(ends, k), start))
+
+
+_PACK_PATHS = Direct(_pack_paths)
+
+
+def around(world: World, slot: int, position: Vec3, reach: float) -> tuple[Any, Any, Any]:
+    """As `on_the_way`, for what is within `reach` of a body at `position`."""
+    query, boxes, _ = path_of(world, slot, position, position)
+    query["margin"] = reach
+    boxes += np.array([[-reach], [reach]])
+    return query, *_obstacles(world, slot, world.checked_candidates(boxes), NOBODY, NOBODY)
+
+
 def on_the_way(
     world: World, slot: int, start: Vec3, end: Vec3, ignored: Any, carriers: Any
 ) -> tuple[Any, Any, Any]:
@@ -33,10 +76,13 @@ def on_the_way(
     `ignored` and `carriers` hold sorted ids. Characters that ride on the body or on a carrier do not block it.
     """
     query, boxes, motions = path_of(world, slot, start, end)
-    found = world.checked_candidates(boxes, motions)
+    return query, *_obstacles(world, slot, world.checked_candidates(boxes, motions), ignored, carriers)
+
+
+def _obstacles(world: World, slot: int, found: Any, ignored: Any, carriers: Any) -> tuple[Any, Any]:
     solids, reporters = np.empty((2, len(found)), np.int32)
     blocking, reporting = _sort_out(world.bodies.rows, found, slot, ignored, carriers, solids, reporters)
-    return query, solids[:blocking], reporters[:reporting]
+    return solids[:blocking], reporters[:reporting]
 
 
 @kernel
@@ -73,10 +119,16 @@ def blockers(world: World, slot: int, query: NDArray[Any], solids: NDArray[np.in
     if hits["inside"].any():
         hits = _past_overlaps(world, slot, query, solids)
     if one_way:
-        upward, outside = hits["normal"][:, world.up], ~np.isin(hits["body"], hits["body"][hits["inside"]])
-        passes = rows["one_way"][hits["body"]] & ~((upward > _TOP) & outside)
-        hits = hits[~(passes | (rows["one_way"][slot] & ~((upward < -_TOP) & outside)))]
+        hits = without_passable(world, slot, hits)
     return nearest_first(world, hits) if len(hits) > 1 else hits
+
+
+def without_passable(world: World, slot: int, hits: NDArray[Any]) -> NDArray[Any]:
+    """The hits of a body, but for those that it passes because one of the two is one-way."""
+    one_way = world.bodies.rows["one_way"]
+    upward, outside = hits["normal"][:, world.up], ~np.isin(hits["body"], hits["body"][hits["inside"]])
+    passes = one_way[hits["body"]] & ~((upward > TOP) & outside)
+    return hits[~(passes | (one_way[slot] & ~((upward < -TOP) & outside)))]
 
 
 def _past_overlaps(world: World, slot: int, query: NDArray[Any], solids: NDArray[np.int32]) -> NDArray[Any]:

@@ -12,12 +12,12 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, VectorLike
 from surefoot._geometry.shapes import Box, Shape, Sphere
 from surefoot._geometry.vectors import Quat, Vec3, as_rotation
-from surefoot._scene import motion
+from surefoot._scene import light_bodies, motion
 from surefoot._scene.collider import Collider
 from surefoot._scene.handle import Handle
 from surefoot._scene.ignoring import Ignore, ignored_ids
 from surefoot._scene.results import Hit
-from surefoot._scene.scene import TimedMove
+from surefoot._scene.timed_moves import TimedMove
 from surefoot._world.bodies import POSITION_OFFSET, ROW, Bodies
 from surefoot._world.poses import SET_POSITION, SET_ROTATIONS
 
@@ -115,6 +115,24 @@ class CollisionComponent(Collider):
         seconds = 0.0 if duration is None else checks.number("duration", duration, low=0)
         move = TimedMove(self.position, target, seconds, 0.0, sweep, ignored_ids(scene, ignore))
         return motion.begin(scene, self, move)
+
+    def move_and_slide(
+        self, velocity: VectorLike, dt: float, *, bounce: float = 0.0, friction: float = 0.0
+    ) -> Vec3:
+        """Move a convex component for `dt` seconds, sliding along or bouncing off all that it meets.
+
+        It is carried by what it rests on, and pushed out of what moves into it. This ends a timed move.
+
+        Args:
+            velocity: In metres a second, apart from the motion of what it rests on. Add gravity yourself.
+            dt: The time in seconds.
+            bounce: The share of its speed into a surface that it leaves with, from 0 to 1.
+            friction: Coulomb's coefficient. It stays on a slope whose tangent is less than this.
+
+        Returns:
+            The new velocity, for the next call.
+        """
+        return light_bodies.move_and_slide(self._managed(), self, velocity, dt, bounce, friction)
 
     def stop(self) -> None:
         """End a timed move where it is."""

@@ -1,21 +1,30 @@
 """Kinematic moves: `move_to` along a straight line, at once or over a duration."""
 
-from typing import Any, Protocol, cast
+import contextlib
+from typing import Any, Protocol, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import SurefootError
-from surefoot._geometry.checks import VectorLike
+from surefoot._geometry.checks import Floats, VectorLike
 from surefoot._geometry.vectors import Vec3
 from surefoot._queries import paths
 from surefoot._queries.swapped import refuse_meshes
+from surefoot._scene import timed_batch
 from surefoot._scene.contact_events import events_for
 from surefoot._scene.results import Hit, hit_from
-from surefoot._scene.scene import Owner, Scene, TimedMove
+from surefoot._scene.scene import Owner, Scene
+from surefoot._scene.timed_moves import TimedMove
 
 STOP_SHORT = 1e-3
 _NO_CARRIERS = np.zeros(0, np.int64)
+
+_SMALLEST_BATCH = 12
+"""Fewer timed moves than this are quicker one by one."""
+
+Travelled: TypeAlias = tuple[NDArray[np.int32], Floats, Floats]
+"""The slots, starts and ends of the solid bodies that timed moves have just moved."""
 
 
 class Movable(Owner, Protocol):
@@ -43,39 +52,35 @@ def begin(scene: Scene, component: Movable, move: TimedMove) -> Hit | None:
     return None
 
 
-def advance(scene: Scene, dt: float, errors: list[Exception]) -> list[tuple[int, Vec3, Vec3]]:
-    """Move each timed move on, in the order of the ids. Returns the slot, start and end of each solid one."""
-    travelled, together = [], _by_velocity(scene)
-    for key in sorted(scene.timed):
-        component = cast(Movable, scene.owners[key])
-        move, start = scene.timed.pop(key), component.position
-        move = move._replace(elapsed=move.elapsed + dt)
-        arrived = move.elapsed >= move.duration * (1 - 1e-9)
-        target = (
-            move.end if arrived else move.start + (move.end - move.start) * (move.elapsed / move.duration)
-        )
+def advance(scene: Scene, dt: float, errors: list[Exception]) -> Travelled | None:
+    """Move each timed move on, as if one by one in the order of the ids. Returns what characters must follow."""
+    if not scene.characters:
+        _advance_all(scene, dt, errors)
+        return None
+    movers = [cast(Movable, scene.owners[key]) for key in scene.timed]
+    slots = np.array([mover._slot for mover in movers if not mover._switches["trigger"]], np.int32)
+    starts = scene.world.bodies.position[slots]
+    _advance_all(scene, dt, errors)
+    return (slots, starts, scene.world.bodies.position[slots]) if len(slots) else None
+
+
+def _advance_all(scene: Scene, dt: float, errors: list[Exception]) -> None:
+    batch = None
+    if len(scene.timed) >= _SMALLEST_BATCH:
+        with contextlib.suppress(SurefootError):  # the loop then finds whose move a backend fails on
+            batch = timed_batch.plan(scene, dt)
+    keys = list(scene.timed) if batch is None else batch.keys[~batch.free].tolist()
+    for key, carriers in zip(keys, scene.timed.companions(keys), strict=True):
+        move, target, is_over = scene.timed.tick(key, dt)
         try:
-            if _go(scene, component, target, move, together[_velocity_of(move)]) is None and not arrived:
-                scene.timed[key] = move
+            is_over |= _go(scene, cast(Movable, scene.owners[key]), target, move, carriers) is not None
         except SurefootError as error:
             errors.append(error)
-        if not component._switches["trigger"]:
-            travelled.append((component._slot, start, component.position))
-    return travelled
-
-
-def _velocity_of(move: TimedMove) -> tuple[float, ...]:
-    return tuple(
-        round((end - start) / move.duration, 6) for start, end in zip(move.start, move.end, strict=True)
-    )
-
-
-def _by_velocity(scene: Scene) -> dict[tuple[float, ...], NDArray[np.int64]]:
-    """The sorted ids of the timed moves that have each velocity, as the parts of one vehicle do."""
-    ids: dict[tuple[float, ...], list[int]] = {}
-    for key in sorted(scene.timed):
-        ids.setdefault(_velocity_of(scene.timed[key]), []).append(key)
-    return {velocity: np.array(keys, np.int64) for velocity, keys in ids.items()}
+            is_over = True
+        if is_over:
+            scene.timed.pop(key)
+    if batch is not None:
+        timed_batch.commit(scene, batch)
 
 
 def _on_the_way(
@@ -95,14 +100,17 @@ def _go(scene: Scene, component: Movable, end: Vec3, move: TimedMove, carriers: 
             query["length"] = travel = max(hit.distance - STOP_SHORT, 0.0)
             end = start + query["direction"][0] * travel
         if len(triggers):
-            scene.events.crossings.extend(_events(scene, slot, paths.crossings(world, slot, query, triggers)))
+            scene.events.crossings.extend(
+                events_of(scene, slot, paths.crossings(world, slot, query, triggers))
+            )
         if hit is not None:
-            scene.events.hits.extend(_events(scene, slot, blockers))
+            scene.events.hits.extend(events_of(scene, slot, blockers))
     component._place(end)
     return hit
 
 
-def _events(scene: Scene, slot: int, hits: NDArray[Any]) -> bytes:
+def events_of(scene: Scene, slot: int, hits: NDArray[Any]) -> bytes:
+    """The contact events of the body in `slot`, for its rows of `HIT`."""
     events = events_for(scene.world.bodies.rows, np.stack([np.full(len(hits), slot), hits["body"]], axis=1))
     for name in ("triangle", "distance", "point", "normal"):
         events[name] = hits[name]

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import weakref
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._geometry.shapes import Shape
-from surefoot._geometry.vectors import Vec3
 from surefoot._scene.event_buffer import EventBuffer
 from surefoot._scene.handle import Handle
+from surefoot._scene.light_state import LightState
 from surefoot._scene.pair_cache import PairCache
+from surefoot._scene.timed_moves import TimedMoves
 from surefoot._world.bodies import Bodies
 from surefoot._world.world import World
 
@@ -38,15 +39,6 @@ class Owner(Protocol):
     def _index(self, number: int) -> int: ...
 
 
-class TimedMove(NamedTuple):
-    start: Vec3
-    end: Vec3
-    duration: float
-    elapsed: float
-    sweep: bool
-    ignored: NDArray[np.int64]
-
-
 class Scene:
     """Knows which object owns each body of a `World`, and what the next `update` has to do."""
 
@@ -62,8 +54,9 @@ class Scene:
         self.former: weakref.WeakValueDictionary[int, Owner] = weakref.WeakValueDictionary()
         self.reporters: dict[Owner, None] = {}
         """Those that ask for overlap events."""
-        self.timed: dict[int, TimedMove] = {}
-        """By the key of the component that moves."""
+        self.timed = TimedMoves()
+        self.light_bodies: dict[int, LightState] = {}
+        """What each component keeps from its last `move_and_slide`, by its key."""
         self.pairs, self.events = PairCache(), EventBuffer()
         self.services: dict[type, Any] = {}
         """What higher layers keep for each manager, by its type."""
@@ -84,6 +77,7 @@ class Scene:
                 self.characters,
                 self.reporters,
                 self.timed,
+                self.light_bodies,
                 self.services,
             ):
                 table.clear()
@@ -118,7 +112,7 @@ class Scene:
         owner._live_in(Bodies(rows), np.arange(len(rows), dtype=np.int32))
         owner._scene = None
         self.former[owner._key] = self.owners.pop(owner._key)
-        for by_key in (self.groups, self.characters, self.timed):
+        for by_key in (self.groups, self.characters, self.timed, self.light_bodies):
             by_key.pop(owner._key, None)
         for by_owner in (self.world.dirty, self.world.moved, self.reporters):
             by_owner.pop(owner, None)

@@ -17,8 +17,10 @@ from surefoot._scene.collider import SWITCHES
 from surefoot._scene.contact_events import (
     CONTACT_EVENT,
 )
+from surefoot._scene.light_state import LightState
 from surefoot._scene.pair_cache import keys_of, slots_in
-from surefoot._scene.scene import Scene, TimedMove
+from surefoot._scene.scene import Scene
+from surefoot._scene.timed_moves import TimedMove, TimedMoves
 from surefoot._world.bodies import ROW, Bodies
 from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 
@@ -57,6 +59,7 @@ class Snapshot:
     _history: NDArray[Any]
     _colliders: dict[int, _Saved]
     _timed: dict[int, TimedMove]
+    _light_bodies: dict[int, LightState]
     _logs: list[NDArray[Any]]
     _departed: dict[int, Any]
     _origin: object
@@ -85,6 +88,7 @@ class Snapshot:
             "history": stored.to_columns(self._history, _HISTORY.names or ()),
             "colliders": colliders,
             "timed": timed,
+            "light_bodies": {key: state.stored() for key, state in self._light_bodies.items()},
             "logs": [stored.to_columns(log, _EVENT_FIELDS) for log in self._logs],
         }
         return Snapshot, (), data
@@ -112,6 +116,7 @@ class Snapshot:
             )
             for key, (kind, sizes, switches, states, settings) in data["colliders"].items()
         }
+        self._light_bodies = {key: LightState.opened(s) for key, s in data.get("light_bodies", {}).items()}
         self._timed = {
             key: TimedMove(Vec3(*start), Vec3(*end), duration, elapsed, sweep, np.array(ignored, np.int64))
             for key, (start, end, duration, elapsed, sweep, ignored) in data["timed"].items()
@@ -135,6 +140,7 @@ def take(scene: Scene) -> Snapshot:
     snapshot._epoch, snapshot._history = scene.world.epoch, _take_history(scene)
     snapshot._colliders = {key: _save(owner) for key, owner in scene.owners.items()}
     snapshot._timed = dict(scene.timed)
+    snapshot._light_bodies = dict(scene.light_bodies)
     snapshot._logs = [log.read() for log in scene.events.logs]
     snapshot._departed = dict(scene.events.departed)
     return snapshot
@@ -260,7 +266,8 @@ def _restore_links(
     scene.world.epoch, scene.world.history["epoch"] = snapshot._epoch, 0
     for name in ("epoch", "position", "rotation"):
         scene.world.history[name][slots_for(snapshot._history["id"])] = snapshot._history[name]
-    scene.timed = dict(snapshot._timed)
+    scene.timed = TimedMoves(snapshot._timed)
+    scene.light_bodies = {key: state.in_slots(slots_for) for key, state in snapshot._light_bodies.items()}
     buffer.clear()
     buffer.undelivered.clear()
     for log, events in zip(buffer.logs, snapshot._logs, strict=True):

@@ -6,20 +6,26 @@ import math
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from surefoot._character import riding
 from surefoot._character.drivers.choice import Driver
 from surefoot._character.drivers.runs import run_swept
 from surefoot._character.drivers.state import STATE, Order
+from surefoot._character.orientation import as_ups, turned_towards, ups_of
+from surefoot._character.pushing import move_and_push
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.records import OWN, SETTINGS
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Box, Capsule, Cylinder, Shape, Sphere
-from surefoot._kernels import Callback
+from surefoot._geometry.vectors import Quat, Vec3
+from surefoot._kernels import Callback, address_of
 from surefoot._scene.collider import Collider
+from surefoot._scene.ignoring import Ignore, ignored_ids
+from surefoot._scene.materials import material_at
 from surefoot._scene.scene import Scene
+from surefoot._world.poses import SET_ROTATIONS
 
 DEFAULT_SHAPE = Capsule(0.3, 1.8)
 MAX_DT = 1e3
@@ -36,19 +42,30 @@ class Character(Collider):
     _collides_with_own = False
     _rules: ClassVar[Callback] = run_swept
 
-    def _set_up(
-        self, step_height: float, max_slope: float, snap_distance: float, skin: float, gravity: float
-    ) -> None:
-        self._states: NDArray[Any] = np.zeros(len(self._slots), STATE)
+    _wanted_ups: Floats | None = None
+    """The up directions that it was last given while in no manager, whose own up axis was not yet known."""
+    _has_own_up = False
+
+    def _set_up(self, up: ArrayLike | None, **settings: Any) -> None:
+        self._use_states(np.zeros(len(self._slots), STATE))
         self._settings = np.zeros(1, SETTINGS)
         self._hits = b""
         self._driver: Driver | None = None
         self._up = 1
-        self.step_height, self.max_slope, self.snap_distance = step_height, max_slope, snap_distance
-        self.skin, self.gravity = skin, gravity
+        for name, value in settings.items():
+            setattr(self, name, value)
+        if up is not None:
+            self._set_ups(as_ups("up", up, len(self._slots)))
+
+    def _use_states(self, states: NDArray[Any]) -> None:
+        self._states, self._grounded = states, states["grounded"]  # a view, which is quicker to read
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_driver": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._use_states(self._states)
 
     @property
     def step_height(self) -> float:
@@ -98,15 +115,82 @@ class Character(Collider):
     def gravity(self, acceleration: float) -> None:
         self._settings["gravity"] = checks.number("gravity", acceleration, 0, 1e6)
 
+    @property
+    def push_mask(self) -> int:
+        """The layers of the components that it pushes ahead of it. With 0 it pushes nothing."""
+        return self._push_mask
+
+    @push_mask.setter
+    def push_mask(self, mask: int) -> None:
+        self._settings["push_mask"] = self._push_mask = checks.bits("push_mask", mask)
+
+    @property
+    def inherit_velocity(self) -> bool:
+        """Whether it keeps the ground's velocity until it lands, and a jump adds to the rate at which it climbed."""
+        return self._settings["inherit_velocity"].item()
+
+    @inherit_velocity.setter
+    def inherit_velocity(self, inherit: bool) -> None:
+        self._settings["inherit_velocity"] = checks.flag("inherit_velocity", inherit)
+
+    @property
+    def turn_with_ground(self) -> bool:
+        """Whether its rotation follows the turns that its platform makes about its up direction."""
+        return self._settings["turn_with_ground"].item()
+
+    @turn_with_ground.setter
+    def turn_with_ground(self, turn: bool) -> None:
+        self._settings["turn_with_ground"] = checks.flag("turn_with_ground", turn)
+
+    def _rotations(self) -> Floats:
+        return self._bodies.rows["rotation"][self._slots]
+
+    def _ups(self) -> Floats:
+        return ups_of(self._rotations(), self._up) if self._wanted_ups is None else self._wanted_ups.copy()
+
+    def _set_ups(self, ups: Floats) -> None:
+        self._has_own_up, self._wanted_ups = True, ups if self._scene is None else None
+        if self._scene is not None:
+            self._turn_to(ups)
+
+    def _turn_to(self, ups: Floats) -> None:
+        before = self._rotations()
+        rotations = turned_towards(before, ups, self._up)
+        self._states["in_the_open"] &= (rotations == before).all(axis=1)
+        self._set_poses(SET_ROTATIONS, self._slots, rotations)
+
+    def _allowed_rotations(self, rotations: Floats) -> Floats:
+        """Refuse any rotation that would lean a character away from its up."""
+        if self._scene is not None:
+            _require_upright(rotations, self._ups(), self._up)
+        return rotations
+
     def _allowed(self, shape: Shape) -> Shape:
         if not isinstance(shape, (Capsule, Box, Cylinder, Sphere)):
             raise checks.refuse("a character's shape", "a Capsule, Box, Cylinder or Sphere", shape)
         return shape
 
     def _joining(self, scene: Scene) -> None:
+        if not self._has_own_up:
+            _require_upright(self._rotations(), np.eye(3)[[scene.world.up]], scene.world.up)
         self._up, self._driver = scene.world.up, None
-        for name in ("grounded", "in_the_open", "ground_id", "passing"):
+        if self._wanted_ups is not None:
+            self._turn_to(self._wanted_ups)
+            self._wanted_ups = None
+        for name in (
+            "grounded",
+            "in_the_open",
+            "ground_id",
+            "passing",
+            "epoch",
+            "carried",
+            "platform_velocity",
+        ):
             self._states[name] = 0
+
+    def _leaving(self) -> None:
+        self._driver = None
+        self._has_own_up |= not (self._ups() == np.eye(3)[self._up]).all()
 
     def _reshape(self, shape: Shape) -> None:
         super()._reshape(shape)
@@ -120,8 +204,20 @@ class Character(Collider):
         )
 
     def _restore_settings(self, saved: dict[str, Any]) -> None:
-        self._settings[0] = tuple(saved[name] for name in _STORED_SETTINGS)
+        self._settings[0] = tuple(
+            saved.get(name, 0) for name in _STORED_SETTINGS
+        )  # format 1 lacks the later ones
+        self._push_mask = saved.get("push_mask", 0)
         self._max_slope, self._collides_with_own = saved["max_slope"], saved["own"]
+
+    def _ground_material(self, index: int) -> str | None:
+        """The material of the face that a member stands on."""
+        state, scene = self._states[index], self._scene
+        if scene is None or scene.find(int(state["ground_id"])) is None:
+            return None
+        slot = scene.part_slot(int(state["ground_slot"]), int(state["ground_part"]))
+        point, normal = Vec3(*state["ground_point"].tolist()), Vec3(*state["ground_normal"].tolist())
+        return material_at(scene, slot, int(state["ground_triangle"]) - 1, point, normal)
 
     def _half_height(self, shape: Any) -> float:
         if isinstance(shape, Box):
@@ -132,27 +228,41 @@ class Character(Collider):
         self._states[indices] = 0
         self._bodies.rows["ground"][self._slots[indices]] = 0
 
-    def _move(self, members: NDArray[np.int64], velocities: Floats, dt: float) -> bytes:
+    def _move(self, members: NDArray[np.int64], velocities: Floats, dt: float, ignore: Ignore) -> bytes:
         """Move some members by their own will, and return the events of their hits."""
-        scene = self._scene or self._managed()
-        if scene.world.platform_moved:
-            riding.before_move(scene, self)
-        scene.world.epoch += 1
-        return self._drive(scene, members, velocities, (dt, OWN, 0.0))
+        scene = self._managed()
+        ignored = ignored_ids(scene, ignore)
+        ignoring = (address_of(ignored), len(ignored)) if len(ignored) else (0, 0)
 
-    def _move_passively(self, members: NDArray[np.int64], order: Order) -> None:
-        self._managed().world.epoch += 1
-        self._drive(self._managed(), members, np.zeros((len(self._slots), 3)), order)
+        def move(some: NDArray[np.int64], kind: int) -> bytes:
+            if scene.world.platform_moved:
+                riding.before_move(scene, self)
+            return self._drive(some, velocities, dt, kind, 0.0, *ignoring) if len(some) else b""
 
-    def _drive(self, scene: Scene, members: NDArray[np.int64], velocities: Floats, order: Order) -> bytes:
+        if self._push_mask:
+            return move_and_push(scene, self._bodies.rows["id"][self._slots], members, self._push_mask, move)
+        return move(members, OWN)
+
+    def _move_passively(self, members: NDArray[np.int64], kind: int, reach: float) -> None:
+        self._drive(members, np.zeros((len(self._slots), 3)), 0.0, kind, reach, 0, 0)
+
+    def _drive(
+        self,
+        members: NDArray[np.int64],
+        velocities: Floats,
+        dt: float,
+        kind: int,
+        reach: float,
+        ignored: int,
+        count: int,
+    ) -> bytes:
+        scene = self._managed()
         if self._driver is None:
             self._driver = riding.drivers_of(scene).chosen
-        hits, crossings = self._driver.move(self, members, velocities, order)
-        if hits:
-            scene.events.hits.extend(hits)
-        if crossings:
-            scene.events.crossings.extend(crossings)
-        return hits
+        scene.world.epoch += 1
+        return self._driver.move(
+            self, members, velocities, Order(dt, kind, scene.world.epoch, reach, ignored, count)
+        )
 
     def _members_with(self, ids: NDArray[np.int64]) -> NDArray[np.int64]:
         """The indices of the members that have these ids."""
@@ -164,3 +274,11 @@ class Character(Collider):
         world.bodies.rows["stands"][self._slots] = states["grounded"] & ~states["crushed"]
         world.bodies.rows["carries"][states["ground_slot"][states["ground_id"] > 0]] = True
         world.platform_moved = True
+
+
+def _require_upright(rotations: Floats, ups: Floats, axis: int) -> None:
+    leans = np.linalg.norm(ups_of(rotations, axis) - ups, axis=1) > 2 * tol.UPRIGHT_ROTATION
+    if leans.any():
+        is_default = (ups == np.eye(3)[axis]).all()
+        wanted = f"a turn about the up axis, {'xyz'[axis]}" if is_default else "one that keeps its own up"
+        raise checks.refuse("a character's rotation", wanted, Quat(*rotations[leans][0].tolist()))

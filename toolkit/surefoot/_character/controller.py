@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from typing import Any
 
 import numpy as np
@@ -22,11 +21,11 @@ from surefoot._scene.contact_events import (
     CONTACT_EVENT,
 )
 from surefoot._scene.handle import Handle
-from surefoot._scene.results import Hit
+from surefoot._scene.ignoring import Ignore, ignored_ids
+from surefoot._scene.results import Hit, hit_from_event
 from surefoot._scene.scene import Scene
 
 _ONLY_MEMBER = np.zeros(1, np.int64)
-_write_vector = struct.Struct("3d").pack_into  # several times faster than assigning to an array
 _DEFAULT_BOX = Box((0.3, 0.9, 0.3))
 
 
@@ -34,7 +33,7 @@ class CharacterController(Character, CollisionComponent):
     """A component that walks: it falls, slides along walls, climbs steps and slopes, and passes through nothing.
 
     Args:
-        shape: A `Capsule`, `Box`, `Cylinder` or `Sphere`. It stays upright.
+        shape: A `Capsule`, `Box`, `Cylinder` or `Sphere`. It stays along its `up`.
         position: The centre of the shape.
         step_height: The tallest ledge that it walks up, in metres.
         max_slope: The steepest ground that it walks on, in degrees.
@@ -45,6 +44,11 @@ class CharacterController(Character, CollisionComponent):
         layer: The 32-bit set of layers that it is on.
         mask: The layers that it meets.
         user_data: Anything of yours.
+        up: Its up direction. The default is the manager's.
+        push_mask: The layers of the components that it pushes ahead of it.
+        inherit_velocity: Keep the ground's velocity from leaving it until landing.
+        turn_with_ground: Turn with the platform.
+        name: What `CollisionManager.find` knows it by.
     """
 
     def __init__(
@@ -61,37 +65,51 @@ class CharacterController(Character, CollisionComponent):
         layer: int = 1,
         mask: int = ALL_LAYERS,
         user_data: Any = None,
+        up: VectorLike | None = None,
+        push_mask: int = 0,
+        inherit_velocity: bool = False,
+        turn_with_ground: bool = False,
+        name: str | None = None,
     ) -> None:
         CollisionComponent.__init__(
             self, shape, position=position, rotation=rotation, layer=layer, mask=mask, user_data=user_data
         )
-        self._set_up(step_height, max_slope, snap_distance, skin, gravity)
-        self._asked: Any = np.zeros((1, 3))
+        self._set_up(
+            up, step_height=step_height, max_slope=max_slope, snap_distance=snap_distance, skin=skin, gravity=gravity,
+            push_mask=push_mask, inherit_velocity=inherit_velocity, turn_with_ground=turn_with_ground, name=name,
+        )  # fmt: skip
 
-    def move(self, velocity: VectorLike, dt: float) -> None:
-        """Walk at `velocity`, in m/s, for `dt` seconds.
+    def move(self, velocity: VectorLike, dt: float, *, ignore: Ignore = ()) -> None:
+        """Walk at `velocity`, in m/s, for `dt` seconds, passing through whatever is in `ignore`.
 
         On walkable ground the horizontal speed is the one asked for. The vertical part is added to
         `vertical_speed` for this move, and an upward one turns snapping off.
         """
-        self._hits = self._move(_ONLY_MEMBER, self._asked, self._ask_for(velocity, dt))
+        x, y, z, dt = _checked_move(velocity, dt)
+        hits = None
+        if self._driver is not None and type(ignore) is tuple and not (ignore or self._push_mask):
+            hits = self._driver.move_one(self, x, y, z, dt)
+        self._hits = self._move(_ONLY_MEMBER, np.array([(x, y, z)]), dt, ignore) if hits is None else hits
 
-    def trace(self, velocity: VectorLike, dt: float) -> Trace:
-        """What `move` would do, stage by stage, with each query and its answer. It changes nothing.
+    def trace(self, velocity: VectorLike, dt: float, *, ignore: Ignore = ()) -> Trace:
+        """What `move` would do, stage by stage, with each query and its answer. It changes nothing, and pushes nothing.
 
         Print the result for a table, or draw it with `surefoot.plot`.
         """
-        return trace_move(self._managed(), self, self._asked, self._ask_for(velocity, dt))
+        scene, (x, y, z, dt) = self._managed(), _checked_move(velocity, dt)
+        return trace_move(scene, self, np.array([(x, y, z)]), dt, ignored_ids(scene, ignore))
 
     def jump(self, speed: float) -> None:
         """Set `vertical_speed`, grounded or not. Check `grounded` first unless you want double jumps."""
         self._states["vertical_speed"] = checks.number("speed", speed)
 
-    def try_set_shape(self, shape: Shape) -> bool:
-        """Change shape with the feet where they are, if there is room; as for crouching and standing up."""
+    def try_set_shape(self, shape: Shape, anchor: str = "feet") -> bool:
+        """Change shape if there is room, with the `"feet"` or the `"head"` where they are; as for crouching."""
         scene, shape = self._managed(), self._allowed(as_shape("shape", shape))
-        position = list(self.position)
-        position[self._up] += self._half_height(shape) - self._half_height(self._shape)
+        if not (isinstance(anchor, str) and anchor in ("feet", "head")):
+            raise checks.refuse("anchor", "'feet' or 'head'", anchor)
+        growth = self._half_height(shape) - self._half_height(self._shape)
+        position = self.position + self.up * (growth if anchor == "feet" else -growth)
         if not has_room(scene.world, self, shape, position):
             return False
         self._reshape(shape)
@@ -111,7 +129,7 @@ class CharacterController(Character, CollisionComponent):
     @property
     def grounded(self) -> bool:
         """Whether the last move ended on walkable ground, on a step's edge, or wedged between slopes."""
-        return self._states["grounded"].item()
+        return self._grounded.item()
 
     @property
     def ground(self) -> Handle | None:
@@ -122,6 +140,56 @@ class CharacterController(Character, CollisionComponent):
     def ground_normal(self) -> Vec3 | None:
         """The normal of the surface that it stands on: of the tread, when it is on a stair's edge."""
         return Vec3(*self._states["ground_normal"][0].tolist()) if self.grounded else None
+
+    @property
+    def ground_point(self) -> Vec3 | None:
+        """The point of the ground that holds it up."""
+        return Vec3(*self._states["ground_point"][0].tolist()) if self.grounded else None
+
+    @property
+    def ground_velocity(self) -> Vec3:
+        """How fast the point underfoot went in the last move, spin and conveyors included. Zero in the air."""
+        return Vec3(*(self._states["platform_velocity"][0].tolist() if self.grounded else (0.0, 0.0, 0.0)))
+
+    @property
+    def ground_triangle(self) -> int | None:
+        """The triangle that it stands on. `None` off meshes, and where the backend has no triangle ids."""
+        number = self._states["ground_triangle"].item()
+        return number - 1 if number else None
+
+    @property
+    def ground_material(self) -> str | None:
+        """The name of the material that it stands on, or `None`."""
+        return self._ground_material(0)
+
+    @property
+    def on_wall(self) -> bool:
+        """Whether the last move met or ended against something too steep to stand on."""
+        return self._states["on_wall"].item()
+
+    @property
+    def on_ceiling(self) -> bool:
+        """Whether the last move met or ended against something overhead."""
+        return self._states["on_ceiling"].item()
+
+    @property
+    def sliding(self) -> bool:
+        """Whether the last move ended on ground that is too steep, which it slides down."""
+        return self._states["sliding"].item()
+
+    @property
+    def step_offset(self) -> float:
+        """The height that a step-up or a snap added in the last move. Take it off a camera, and let that catch up."""
+        return self._states["step_offset"].item()
+
+    @property
+    def up(self) -> Vec3:
+        """Its up direction, which gravity, slopes, steps and its shape follow. It can be assigned in every frame."""
+        return Vec3(*self._ups()[0].tolist())
+
+    @up.setter
+    def up(self, up: VectorLike) -> None:
+        self._set_ups(np.array([checks.direction("up", up)]))
 
     @property
     def velocity(self) -> Vec3:
@@ -140,9 +208,7 @@ class CharacterController(Character, CollisionComponent):
     @property
     def foot_position(self) -> Vec3:
         """The middle of the bottom of its shape. On level ground that is `skin` above it."""
-        position = list(self.position)
-        position[self._up] -= self._half_height(self._shape)
-        return Vec3(*position)
+        return self.position - self.up * self._half_height(self._shape)
 
     @property
     def crushed(self) -> bool:
@@ -152,49 +218,22 @@ class CharacterController(Character, CollisionComponent):
     @property
     def hits(self) -> list[Hit]:
         """What stopped or deflected the last move, landing included, leaving out anything since removed."""
-        hits = []
-        for event in np.frombuffer(self._hits, CONTACT_EVENT) if self._scene else ():
-            if (other := self._managed().find(int(event["ids"][1]))) is not None:
-                point, normal, triangle = (
-                    Vec3(*event["point"].tolist()),
-                    Vec3(*event["normal"].tolist()),
-                    int(event["triangle"]),
-                )
-                hits.append(
-                    Hit(
-                        other,
-                        float(event["distance"]),
-                        point,
-                        normal,
-                        triangle if triangle >= 0 else None,
-                        False,
-                    )
-                )
-        return hits
-
-    def _ask_for(self, velocity: VectorLike, dt: float) -> float:
-        """Check the arguments of a move. The velocity goes into `_asked`, and `dt` is returned."""
-        x, y, z = checks.vector("velocity", velocity)
-        if not (type(dt) is float and 0.0 <= dt <= MAX_DT):
-            dt = checks.number("dt", dt, 0, MAX_DT)
-        if (abs(x) + abs(y) + abs(z)) * dt > MAX_TRAVEL:
-            raise InputError(
-                f"velocity times dt must be under {MAX_TRAVEL:g} m, not {velocity!r} times {dt!r}"
-            )
-        _write_vector(self._asked, 0, x, y, z)
-        return dt
+        events = np.frombuffer(self._hits, CONTACT_EVENT) if self._scene else ()
+        return [hit for event in events if (hit := hit_from_event(self._managed(), event)) is not None]
 
     def _place(self, position: VectorLike) -> None:
         super()._place(position)
         self._forget_motion(0)
 
-    def _joining(self, scene: Scene) -> None:
-        _require_upright(self.rotation, scene.world.up)
-        super()._joining(scene)
+    def _shove_to(self, position: Vec3) -> Hit | None:
+        states, ground = self._states.copy(), self._bodies.rows["ground"][self._slot]
+        hit = self.move_to(position)
+        self._states[:], self._bodies.rows["ground"][self._slot] = states, ground
+        self._states["in_the_open"] = False
+        return hit
 
     def _allowed_rotation(self, rotation: Quat) -> Quat:
-        if self._scene is not None:
-            _require_upright(rotation, self._up)
+        self._allowed_rotations(np.array([rotation]))
         return rotation
 
 
@@ -235,6 +274,11 @@ class DiscreteCharacterController(CharacterController):
         return shape
 
 
-def _require_upright(rotation: Quat, up: int) -> None:
-    if max(abs(rotation[0]), abs(rotation[3 - up])) > 1e-6:
-        raise checks.refuse("a character's rotation", f"a turn about the up axis, {'xyz'[up]}", rotation)
+def _checked_move(velocity: Any, dt: Any) -> tuple[float, float, float, float]:
+    """The three parts of a velocity, and `dt`."""
+    x, y, z = checks.vector("velocity", velocity)
+    if not (type(dt) is float and 0.0 <= dt <= MAX_DT):
+        dt = checks.number("dt", dt, 0, MAX_DT)
+    if (abs(x) + abs(y) + abs(z)) * dt > MAX_TRAVEL:
+        raise InputError(f"velocity times dt must be under {MAX_TRAVEL:g} m, not {velocity!r} times {dt!r}")
+    return x, y, z, dt

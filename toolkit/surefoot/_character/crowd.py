@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
 from surefoot._character.drivers.state import STATE
+from surefoot._character.orientation import as_ups, turned_towards
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, Floats
@@ -17,6 +18,7 @@ from surefoot._scene.contact_events import (
     CONTACT_EVENT,
 )
 from surefoot._scene.groups import Group, Which
+from surefoot._scene.ignoring import Ignore
 
 
 class Crowd(Character, Group):
@@ -27,6 +29,7 @@ class Crowd(Character, Group):
         shape: A `Capsule`, `Box`, `Cylinder` or `Sphere`.
         collide_members: Whether members block one another, moving in the order of their indices. Otherwise they
             pass through.
+        up: One up direction for all, or (n, 3). The default is the manager's.
 
     The other arguments are those of `CharacterController`. States come out as read-only arrays.
     """
@@ -45,24 +48,31 @@ class Crowd(Character, Group):
         layer: int = 1,
         mask: int = ALL_LAYERS,
         user_data: Any = None,
+        up: ArrayLike | None = None,
+        push_mask: int = 0,
+        inherit_velocity: bool = False,
+        turn_with_ground: bool = False,
+        name: str | None = None,
     ) -> None:
         Group.__init__(self, shape, positions, False, layer, mask, False, user_data)
-        self._set_up(step_height, max_slope, snap_distance, skin, gravity)
+        self._set_up(
+            up, step_height=step_height, max_slope=max_slope, snap_distance=snap_distance, skin=skin, gravity=gravity,
+            push_mask=push_mask, inherit_velocity=inherit_velocity, turn_with_ground=turn_with_ground, name=name,
+        )  # fmt: skip
         self.collide_members = collide_members
 
-    def move(self, velocities: ArrayLike, dt: float) -> None:
-        """Walk for `dt` seconds at (n, 3) velocities in m/s, or all at one."""
+    def move(self, velocities: ArrayLike, dt: float, *, ignore: Ignore = ()) -> None:
+        """Walk for `dt` seconds at (n, 3) velocities in m/s, or all at one, passing through what is in `ignore`."""
         self._managed()
         dt = checks.number("dt", dt, 0, MAX_DT)
         asked = checks.vectors("velocities", velocities, len(self))
         if dt * checks.MAX_COORDINATE > MAX_TRAVEL and np.abs(asked).max(initial=0) * dt > MAX_TRAVEL:
             raise InputError(f"velocities times dt must be under {MAX_TRAVEL:g} m")
-        self._hits = self._move(np.arange(len(self), dtype=np.int64), asked, dt) if len(self) else b""
+        self._hits = self._move(np.arange(len(self), dtype=np.int64), asked, dt, ignore)
 
     def teleport(self, which: Which, positions: ArrayLike) -> None:
         """Put members somewhere, unblocked, with no vertical speed and no ground."""
-        indices = self._select(which)
-        self._place(indices, checks.vectors("positions", positions, len(indices)))
+        super().teleport(which, positions)
 
     def jump(self, which: Which, speed: ArrayLike) -> None:
         """Set the vertical speed of members, grounded or not: one speed, or one for each of them."""
@@ -97,6 +107,55 @@ class Crowd(Character, Group):
         return self._column("ground_normal")
 
     @property
+    def ground_point(self) -> Floats:
+        """(n, 3) the points of the ground that hold them up, or zeros."""
+        return self._column("ground_point")
+
+    @property
+    def ground_velocity(self) -> Floats:
+        """(n, 3) how fast the points underfoot went in the last move; zeros in the air."""
+        return checks.frozen(np.where(self._grounded[:, None], self._states["platform_velocity"], 0.0))
+
+    @property
+    def ground_triangle(self) -> NDArray[np.int64]:
+        """(n,) the triangle that each stands on, or -1."""
+        return checks.frozen(self._states["ground_triangle"].astype(np.int64) - 1)
+
+    @property
+    def ground_material(self) -> NDArray[np.object_]:
+        """(n,) objects: the name of the material that each stands on, or `None`."""
+        return checks.frozen(np.array([self._ground_material(k) for k in range(len(self))], object))
+
+    @property
+    def on_wall(self) -> NDArray[np.bool_]:
+        """(n,) whether each met or ended against something too steep to stand on."""
+        return self._column("on_wall")
+
+    @property
+    def on_ceiling(self) -> NDArray[np.bool_]:
+        """(n,) whether each met or ended against something overhead."""
+        return self._column("on_ceiling")
+
+    @property
+    def sliding(self) -> NDArray[np.bool_]:
+        """(n,) whether each is on ground that is too steep."""
+        return self._column("sliding")
+
+    @property
+    def step_offset(self) -> Floats:
+        """(n,) the heights that step-ups and snaps added in the last move."""
+        return self._column("step_offset")
+
+    @property
+    def up(self) -> Floats:
+        """(n, 3) their up directions. Assign one direction, or n."""
+        return checks.frozen(self._ups())
+
+    @up.setter
+    def up(self, ups: ArrayLike) -> None:
+        self._set_ups(as_ups("up", ups, len(self)))
+
+    @property
     def velocity(self) -> Floats:
         """(n, 3) what the last move achieved, in m/s, without being carried or pushed."""
         return self._column("velocity")
@@ -113,9 +172,7 @@ class Crowd(Character, Group):
     @property
     def foot_position(self) -> Floats:
         """(n, 3) the middles of the bottoms of their shapes."""
-        feet = self.positions.copy()
-        feet[:, self._up] -= self._half_height(self._shape)
-        return checks.frozen(feet)
+        return checks.frozen(self.positions - self._ups() * self._half_height(self._shape))
 
     @property
     def crushed(self) -> NDArray[np.bool_]:
@@ -135,9 +192,19 @@ class Crowd(Character, Group):
         self._forget_motion(indices)
 
     def _append(self, rows: NDArray[Any]) -> None:
+        ups = self._ups()
+        is_shared = len(ups) > 0 and self._has_own_up and (np.abs(ups - ups[0]) < 1e-9).all()
+        new_ups = np.tile(
+            ups[0] if is_shared else np.eye(3)[self._up], (len(rows), 1)
+        )  # an up of all goes to newcomers
+        if self._wanted_ups is not None:
+            self._wanted_ups = np.concatenate([ups, new_ups])
+        elif is_shared:
+            rows["rotation"] = turned_towards(rows["rotation"], new_ups, self._up)
         super()._append(rows)
-        self._states = np.concatenate([self._states, np.zeros(len(rows), STATE)], dtype=STATE)
+        self._use_states(np.concatenate([self._states, np.zeros(len(rows), STATE)], dtype=STATE))
 
     def _keep(self, staying: NDArray[np.bool_]) -> None:
         super()._keep(staying)
-        self._states = self._states[staying]
+        self._wanted_ups = None if self._wanted_ups is None else self._wanted_ups[staying]
+        self._use_states(self._states[staying])

@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.drivers.choice import Drivers
-from surefoot._character.drivers.state import Order, is_left_behind
+from surefoot._character.drivers.state import is_left_behind
 from surefoot._character.drivers.workspace import Mover
 from surefoot._character.rules.records import CARRIED, PASSIVE
 from surefoot._geometry.vectors import Vec3
 from surefoot._kernels import Direct, Table, dot, kernel, normalize, vec
-from surefoot._queries.paths import path_of
+from surefoot._queries.paths import paths_of
+from surefoot._scene.motion import Travelled
 from surefoot._scene.scene import Scene
-from surefoot._world.poses import SET_POSITIONS, motion_at
+from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS, motion_at
 
 _NEAR = 0.25
 """Metres. Characters this near a timed move may be carried or pushed by it."""
@@ -39,14 +40,14 @@ class Rider(Mover, Protocol):
 
     _key: int
 
-    def _move_passively(self, members: NDArray[np.int64], order: Order) -> None: ...
+    def _move_passively(self, members: NDArray[np.int64], kind: int, reach: float) -> None: ...
 
     def _members_with(self, ids: NDArray[np.int64]) -> NDArray[np.int64]: ...
 
 
 def drivers_of(scene: Scene) -> Drivers:
     if Drivers not in scene.services:
-        scene.services[Drivers] = Drivers(scene.world, lambda: _carry_and_free(scene, _NO_TURNS, 0.0))
+        scene.services[Drivers] = Drivers(scene, lambda: _carry_and_free(scene, _NO_TURNS, 0.0))
     return scene.services[Drivers]
 
 
@@ -57,26 +58,23 @@ def before_move(scene: Scene, who: Rider) -> None:
         _carry(scene, _NO_TURNS, 0.0)
 
 
-def follow_timed_moves(scene: Scene, travelled: list[tuple[int, Vec3, Vec3]]) -> None:
-    """Carry and push the characters near the bodies that have just moved, each given by its slot, start and end."""
-    if not (travelled and scene.characters):
+def follow_timed_moves(scene: Scene, travelled: Travelled | None) -> None:
+    """Carry and push the characters near the bodies that have just moved."""
+    if travelled is None:
         return
-    world, near, directions = scene.world, [], []
+    world, (movers, starts, ends) = scene.world, travelled
     world.flush()
-    for slot, start, end in travelled:
-        _, boxes, motions = path_of(world, slot, start, end)
-        boxes += np.array([[-_NEAR], [_NEAR]])
-        slots = world.checked_candidates(boxes, motions)[:, 1]
-        near.append(slots[world.bodies.rows["character"][slots] & (slots != slot)])
-        directions += [(end - start).normalized()] * len(near[-1])
-    if directions:
-        movers, travels = (
-            [slot for slot, _, _ in travelled],
-            np.array([end - start for _, start, end in travelled]),
-        )
+    _, boxes, motions = paths_of(world, movers, starts, ends)
+    boxes += np.array([[-_NEAR], [_NEAR]])
+    which, slots = world.checked_candidates(boxes, motions).T
+    near = world.bodies.rows["character"][slots] & (slots != movers[which])
+    if near.any():
+        travels = ends - starts
+        slots, first = np.unique(slots[near], return_index=True)
+        directions = [Vec3(*travel).normalized() for travel in travels[which[near][first]].tolist()]
         world.history["travel"][movers], world.bodies.rows["travels"][movers] = travels, True
         try:
-            turns = _turns_of(scene, np.concatenate(near), np.array(directions))
+            turns = _turns_of(scene, slots, np.array(directions))
             _carry_and_free(scene, turns, np.linalg.norm(travels, axis=1).max().item(), movers)
         finally:
             world.bodies.rows["travels"][movers] = False
@@ -90,15 +88,16 @@ def riders_carried(scene: Scene, who: Rider) -> Iterator[None]:
         yield
         return
     riders = [cast(Rider, owner) for owner in scene.characters.values()]
-    saved = [(rider._states.copy(), world.bodies.position[rider._slots]) for rider in riders]
+    saved = [(rider._states.copy(), world.bodies.read(rider._slots)) for rider in riders]
     events = [bytes(log.data) for log in logs]
     try:
         before_move(scene, who)
         yield
     finally:
-        for rider, (states, positions) in zip(riders, saved, strict=True):
+        for rider, (states, rows) in zip(riders, saved, strict=True):
             rider._states[:], world.dirty[rider] = states, None
-            SET_POSITIONS.call(world.bodies.rows, world.history[:0], 0, rider._slots, positions)
+            world.set_poses(SET_POSITIONS, rider._slots, rows["position"].copy())
+            world.set_poses(SET_ROTATIONS, rider._slots, rows["rotation"].copy())
         for log, data in zip(logs, events, strict=True):
             log.data = bytearray(data)
         world.platform_moved = True
@@ -110,7 +109,7 @@ def _carry_and_free(scene: Scene, pushed: NDArray[Any], reach: float, movers: An
     scene.world.bodies.rows["travels"][list(movers)] = False
     turns = turns[np.unique(turns["id"], return_index=True)[1]]
     grounds = scene.world.bodies.rows["ground"][turns["slot"]].tolist()
-    _move_in_turn(scene, turns, (0.0, PASSIVE, 0.0))
+    _move_in_turn(scene, turns, PASSIVE, 0.0)
     for (_, _, key, member, _), ground in zip(turns.tolist(), grounds, strict=True):
         if cast(Rider, scene.characters[key])._states["crushed"][member]:
             _crush_carrier(scene, ground)
@@ -140,7 +139,7 @@ def _carry(scene: Scene, pushed: NDArray[Any], reach: float) -> NDArray[Any]:
                 break
             done.append(turns)
             rows["waits"][riders["slot"]] = True
-            _move_in_turn(scene, turns[np.lexsort((turns["id"], -turns["lead"]))], (0.0, CARRIED, reach))
+            _move_in_turn(scene, turns[np.lexsort((turns["id"], -turns["lead"]))], CARRIED, reach)
             if not rows["carries"][turns["slot"]].any():
                 break
             pushed = _NO_TURNS
@@ -150,11 +149,11 @@ def _carry(scene: Scene, pushed: NDArray[Any], reach: float) -> NDArray[Any]:
     return np.concatenate(done)
 
 
-def _move_in_turn(scene: Scene, turns: NDArray[Any], order: Order) -> None:
+def _move_in_turn(scene: Scene, turns: NDArray[Any], kind: int, reach: float) -> None:
     first = 0
     for key, run in itertools.groupby(turns["owner"].tolist()):
         end = first + len(list(run))
-        cast(Rider, scene.characters[key])._move_passively(turns["member"][first:end].copy(), order)
+        cast(Rider, scene.characters[key])._move_passively(turns["member"][first:end].copy(), kind, reach)
         first = end
 
 

@@ -30,6 +30,7 @@ def _depths(
     hits = world.checked_hits(
         "contacts", query, candidates_for(world, query, world.checked_candidates(boxes), keep)
     )
-    others = world.bodies.rows[hits["body"]]
+    others, family = world.bodies.rows[hits["body"]], world.bodies.rows["family"][character._slot]
+    others["mask"][(others["family"] == family) & (family != 0)] = 0
     hits = hits[(hits["distance"] < 0) & (others["mask"] & character.layer != 0) & ~others["one_way"]]
     return dict(zip(hits["body"].tolist(), (-hits["distance"]).tolist(), strict=True))

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from surefoot._character.drivers.state import STATE
+from surefoot._geometry.vectors import as_rotation
 from surefoot._scene import stored
+from surefoot._world.poses import SET_ROTATIONS
 
 STATE_FIELDS = tuple(name for name in STATE.names or () if name != "ground_slot")
 """A slot means nothing in another manager, or after a removal. It is found again from the ground's id."""
+
+_OWN_FIELDS = tuple(name for name in STATE_FIELDS if name != "epoch")
+"""An epoch means something only beside the rest of its world."""
 
 
 class CharacterState:
@@ -36,19 +43,22 @@ class CharacterState:
             "rotation": tuple(character.rotation),
             "shape": stored.to_sizes(character.shape),
             "last_ground": int(character._bodies.rows["ground"][character._slot]),
-            "state": stored.to_columns(character._states, STATE_FIELDS),
+            "state": stored.to_columns(character._states, _OWN_FIELDS),
         }
         return state
 
     def _put_into(self, character: Any) -> None:
         scene, data = character._managed(), self._data
         shape = character._allowed(stored.from_sizes(data["shape"]))
-        character.rotation = data["rotation"]
+        rotation = np.array([as_rotation("the state's rotation", data["rotation"])])
+        character._set_poses(SET_ROTATIONS, character._slots, rotation)
         if shape != character.shape:
             character.shape = shape
         character.position = data["position"]
-        state = character._states = stored.from_columns(data["state"], STATE)
-        ground = scene.find(int(state["ground_id"][0]))
+        state = stored.from_columns(data["state"], STATE)
+        state["epoch"] = scene.world.epoch
+        character._use_states(state)
+        ground = scene.find(int(state["ground_id"][0]) or data["last_ground"])
         state["ground_slot"] = 0 if ground is None else ground._slot
         character._bodies.rows["ground"][character._slot] = data["last_ground"]
         character._hits = b""

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.drivers.replay import Batch
+from surefoot._character.drivers.state import Order
 from surefoot._character.drivers.workspace import Workspace
 from surefoot._character.riding import Rider, drivers_of, riders_carried
 from surefoot._character.rules.records import OWN
 from surefoot._character.rules.stages import Limit, Stage, Verdict
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.vectors import Vec3
+from surefoot._kernels import address_of
 from surefoot._scene.results import Hit, hit_from
 from surefoot._scene.scene import Scene
 
@@ -69,7 +71,7 @@ class Trace:
         return "\n".join([*lines, f"from {self.start:z.3f} to {self.position:z.3f}, {state}"])
 
 
-def trace_move(scene: Scene, who: Rider, velocities: Floats, dt: float) -> Trace:
+def trace_move(scene: Scene, who: Rider, velocities: Floats, dt: float, ignored: NDArray[np.int64]) -> Trace:
     """Replay the move of a lone character without committing it."""
     world, rows = scene.world, []
     batch = Batch(world, drivers_of(scene).probe_shape)
@@ -77,12 +79,19 @@ def trace_move(scene: Scene, who: Rider, velocities: Floats, dt: float) -> Trace
     start = _vector(world.bodies.position[who._slots[0]])
     with riders_carried(scene, who):
         world.flush()
-        boxes = batch.begin(who, np.zeros(1, np.int64), velocities, (dt, OWN, 0.0))
+        boxes = batch.begin(
+            who,
+            np.zeros(1, np.int64),
+            velocities,
+            Order(dt, OWN, world.epoch + 1, 0.0, address_of(ignored), len(ignored)),
+        )
         batch.finish(
             world.host.find_in_boxes(boxes), lambda *round: rows.extend(_rows_of_round(scene, *round))
         )
     result = batch.work.record["character"][0]
-    end = np.roll(result["position"], world.up - 1)  # from the rules' axes
+    queries = batch.work.record["queries"][0]
+    axes = queries["axes"] if queries["is_tilted"] else np.roll(np.eye(3), world.up - 1, axis=1)
+    end = result["position"] @ axes
     return Trace(start, _vector(end), bool(result["grounded"] or result["wedged"]), tuple(rows))
 
 

@@ -6,8 +6,11 @@ import math
 from collections.abc import Sized
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from surefoot._errors import InputError
 from surefoot._geometry import checks
-from surefoot._geometry.checks import VectorLike
+from surefoot._geometry.checks import Floats, VectorLike
 
 
 class Vec3(NamedTuple):
@@ -137,6 +140,20 @@ def as_rotation(name: str, value: Any) -> Quat:
     except (TypeError, ValueError):
         pass
     raise checks.refuse(name, "a quaternion of 4 finite numbers (x, y, z, w) that are not all zero", value)
+
+
+def as_rotations(name: str, value: Any, count: int) -> Floats:
+    """(count, 4) unit quaternions, from as many or from one."""
+    array = checks.numbers(name, value)
+    if array.shape == (4,):
+        return np.tile(as_rotation(name, array), (count, 1))
+    if array.shape != (count, 4) and (count or array.size):
+        raise InputError(f"{name} must have the shape ({count}, 4), not {array.shape}")
+    array = array.reshape(count, 4)
+    lengths = np.sqrt(np.einsum("ij,ij->i", array, array))
+    for row in np.flatnonzero(~((lengths > 0) & (lengths < np.inf)))[:1]:
+        raise checks.refuse(f"{name}[{row}]", "4 finite numbers that are not all zero", array[row].tolist())
+    return array / np.where(np.abs(lengths - 1) < 1e-15, 1.0, lengths)[:, None]
 
 
 def _three(value: Any) -> tuple[float, float, float]:

@@ -18,6 +18,7 @@ from surefoot._kernels.memory import (
 )
 from surefoot._kernels.options import KERNELS, inline, kernel, subkernel, view
 from surefoot._kernels.pointers import Callback, call_pointer
+from surefoot._kernels.quaternions import Quaternion, compose, conjugate, quaternion
 from surefoot._kernels.vectors import (
     ZERO,
     Axes,
@@ -56,6 +57,7 @@ __all__ = [
     "Axes",
     "Callback",
     "Direct",
+    "Quaternion",
     "Record",
     "Table",
     "Vector",
@@ -68,6 +70,8 @@ __all__ = [
     "array_at",
     "axes_of",
     "call_pointer",
+    "compose",
+    "conjugate",
     "cross",
     "dot",
     "each",
@@ -86,6 +90,7 @@ __all__ = [
     "put_axes",
     "put_quaternion",
     "put_row",
+    "quaternion",
     "record_at",
     "row",
     "scale",

@@ -16,7 +16,7 @@ from surefoot._geometry.shapes import Shape
 from surefoot._manager.terrain import TerrainMethods
 from surefoot._plugins.host import Host
 from surefoot._plugins.selection import select
-from surefoot._scene import events, motion
+from surefoot._scene import events, hierarchy, motion, posing
 from surefoot._scene.collider import Collider
 from surefoot._scene.components import CollisionComponent
 from surefoot._scene.delegates import raise_first
@@ -83,16 +83,18 @@ class CollisionManager(TerrainMethods):
         return "xyz"[self._scene.world.up]
 
     def add(self, component: Added) -> Added:
-        """Add a component, a character or a crowd, and return it."""
+        """Add a component, a character or a crowd, and return it. Children that it already has are added with it."""
         scene = self._scene.require_open()
         if not isinstance(component, Collider):
             raise checks.refuse("component", "a CollisionComponent, a character or a crowd", component)
+        if component._scene is scene and getattr(component, "_came_with_parent", False):
+            component._came_with_parent = False  # type: ignore[union-attr]
+            return component
         if component._scene is not None:
             raise InputError(
                 f"component is already in {'this' if component._scene is scene else 'another'} manager"
             )
-        component._joining(scene)
-        scene.attach(component)
+        hierarchy.add_family(scene, component)
         return component
 
     def add_many(
@@ -105,12 +107,15 @@ class CollisionManager(TerrainMethods):
         mask: int = ALL_LAYERS,
         one_way: bool = False,
         user_data: Any = None,
+        name: str | None = None,
     ) -> Group:
         """Add one shape at each of (n, 3) positions, with no Python object for each."""
-        return self.add(Group(shape, positions, trigger, layer, mask, one_way, user_data))
+        group = Group(shape, positions, trigger, layer, mask, one_way, user_data)
+        group.name = name
+        return self.add(group)
 
     def remove(self, component: Handle | Group) -> None:
-        """Remove a component, a group or one member. Its overlaps end in the next `update`.
+        """Remove a component, a group or one member, with its descendants. Its overlaps end in the next `update`.
 
         Removing it again does nothing, since two handlers in one frame may well both want it gone.
         """
@@ -125,11 +130,33 @@ class CollisionManager(TerrainMethods):
         if isinstance(component, Member):
             component.group.leave(component.index)
         else:
-            scene.detach(component)
+            hierarchy.remove_family(scene, component)
 
     def get(self, id: int) -> Handle | None:
         """The component or member with this id, or `None` if there is none now."""
         return self._scene.require_open().find(checks.whole("id", id, -(2**63), 2**63 - 1))
+
+    def find(self, name: str) -> CollisionComponent | Group | None:
+        """The component or group with this name, or `None`. Of several, it is the one with the lowest id."""
+        if not isinstance(name, str):
+            raise checks.refuse("name", "a string", name)
+        named: dict[int, Any] = self._scene.require_open().named.get(name, {})
+        return named[min(named)] if named else None
+
+    @property
+    def components(self) -> list[CollisionComponent | Group]:
+        """A list of all its components, characters, groups and crowds, in the order of their ids."""
+        owners: dict[int, Any] = self._scene.owners
+        return [owners[key] for key in sorted(owners)]
+
+    def set_poses(
+        self,
+        components: Iterable[CollisionComponent],
+        positions: ArrayLike,
+        rotations: ArrayLike | None = None,
+    ) -> None:
+        """Assign n components their (n, 3) positions and (n, 4) rotations in world space, in one call."""
+        posing.set_poses(self._scene.require_open(), components, positions, rotations)
 
     def update(self, dt: float) -> FrameEvents:
         """Advance timed moves by `dt` seconds, find what began and ended, and run the handlers.

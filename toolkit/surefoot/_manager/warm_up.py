@@ -45,6 +45,7 @@ def _change_bodies(manager: CollisionManager) -> None:
     manager.add(CollisionComponent(_GROUND, scale=2))
     for _ in range(2):
         group.positions, ball.position, ball.shape = group.positions + 1, (1, 2, 3), _BALL
+    manager.add(SphereCollisionComponent(1, parent=ball)).local_position = (1, 0, 0)
     manager.remove(ball)
     manager.restore(state)
 
@@ -57,12 +58,27 @@ def _raise_events(manager: CollisionManager) -> None:
         ball.move_to(ball.position + (1, -1, 0))
 
 
+def _move_one(manager: CollisionManager) -> None:
+    character = manager.add(CharacterController(up=(0, 1, 0.1)))
+    for _ in range(2):
+        character.move(character.up, 0.1)
+
+
 def _move_crowds(manager: CollisionManager) -> None:
     lift = manager.add(SphereCollisionComponent(1, position=_MANY[0]))
     lift.move_to(_MANY[0] + 1, duration=1)
     for collide in (False, True):
         manager.add(Crowd(_MANY[:2] + 1, collide_members=collide)).move((1, 0, 0), 0.1)
     manager.update(0.1)
+
+
+def _move_many(manager: CollisionManager) -> None:
+    for position in _MANY[::30]:
+        ball = manager.add(SphereCollisionComponent(0.1, position=position))
+        ball.move_to(position + 1, duration=1)
+    for _ in range(2):
+        manager.update(0.1)
+        ball.move_and_slide((0, -10, 0), 0.1)
 
 
 _EXERCISES: dict[str, Callable[[CollisionManager], object]] = {
@@ -72,7 +88,8 @@ _EXERCISES: dict[str, Callable[[CollisionManager], object]] = {
     "rays": lambda manager: manager.raycast_many(_MANY, (0, -1, 0)),
     "sweeps": lambda manager: manager.sweep_many(_BALL, _MANY + 1, _MANY),
     "events": _raise_events,
-    "the controller": lambda manager: manager.add(CharacterController()).move((1, 0, 0), 0.1),
+    "the controller": _move_one,
+    "timed moves and light bodies": _move_many,
     "crowds": _move_crowds,
     "the discrete controller": lambda manager: manager.add(DiscreteCharacterController()).move(
         (1, 0, 0), 0.1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._geometry import checks
+from surefoot._geometry.checks import VectorLike
 from surefoot._geometry.scaling import UNSCALED, scaled
 from surefoot._geometry.shapes import SURFACES, CollisionType, Shape, as_shape
 from surefoot._geometry.vectors import Vec3
@@ -30,6 +32,10 @@ class Collider:
 
     _single: ClassVar[bool]
     _is_character: ClassVar[bool] = False
+    _labels: Mapping[str, Any] = {}
+    """Its name and its surface velocity, where it has them. Snapshots share it, so it is never changed."""
+    _children: dict[Any, None] | None = None
+    """The components whose parent it is, or one of its members is."""
     _scale = UNSCALED
 
     def __init__(
@@ -62,6 +68,26 @@ class Collider:
     @shape.setter
     def shape(self, shape: Shape) -> None:
         self._reshape(self._allowed(as_shape("shape", shape)))
+
+    @property
+    def name(self) -> str | None:
+        """What `CollisionManager.find` knows it by, or `None`. It need not be unique."""
+        return self._labels.get("name")
+
+    @name.setter
+    def name(self, name: str | None) -> None:
+        if not isinstance(name, str | None):
+            raise checks.refuse("name", "a string or None", name)
+        self._label({**self._labels, "name": name})
+
+    @property
+    def surface_velocity(self) -> Vec3:
+        """How fast its surface carries what stands on it, as a conveyor's does; in world axes."""
+        return Vec3(*self._labels.get("surface_velocity", (0.0, 0.0, 0.0)))
+
+    @surface_velocity.setter
+    def surface_velocity(self, velocity: VectorLike) -> None:
+        self._label({**self._labels, "surface_velocity": checks.vector("surface_velocity", velocity)})
 
     @property
     def collision_type(self) -> CollisionType:
@@ -143,6 +169,15 @@ class Collider:
 
     def _joining(self, scene: Scene) -> None:
         """Called before it is added, to refuse or to prepare."""
+
+    def _leaving(self) -> None:
+        """Called just before it is in no manager any more."""
+
+    def _label(self, labels: Mapping[str, Any]) -> None:
+        old, self._labels = self.name, labels
+        if self._scene is not None:
+            self._scene.rename(self, old, self.name)
+            self._scene.world.history["surface_velocity"][self._slots] = self.surface_velocity
 
     def _handle(self, number: int) -> Handle:
         raise NotImplementedError

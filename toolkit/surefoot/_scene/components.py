@@ -8,24 +8,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, VectorLike
 from surefoot._geometry.scaling import UNSCALED, as_scale, scaled
 from surefoot._geometry.shapes import Box, Shape, Sphere
 from surefoot._geometry.vectors import Quat, Vec3, as_rotation
-from surefoot._scene import motion
+from surefoot._scene import light_bodies, motion
 from surefoot._scene.collider import Collider
 from surefoot._scene.handle import Handle
+from surefoot._scene.hierarchy import Node
 from surefoot._scene.ignoring import Ignore, ignored_ids
 from surefoot._scene.results import Hit
-from surefoot._scene.scene import TimedMove
+from surefoot._scene.timed_moves import TimedMove
 from surefoot._world.bodies import POSITION_OFFSET, ROW, Bodies
 from surefoot._world.poses import SET_POSITION, SET_ROTATIONS
+
+_ORIGIN = tuple([0.0] * 3)
+"""A default that can be told from the same numbers given outright."""
 
 _read_vector = struct.Struct("3d").unpack_from  # twice as fast as going through an array
 
 
-class CollisionComponent(Collider):
+class CollisionComponent(Node):
     """A shape at a position and a rotation. Add it to a `CollisionManager` to make it count.
 
     Args:
@@ -38,6 +43,12 @@ class CollisionComponent(Collider):
         mask: The layers that it meets.
         one_way: Block only what comes down on its top.
         user_data: Anything of yours.
+        name: What `CollisionManager.find` knows it by.
+        surface_velocity: Makes it a conveyor; in m/s and world axes.
+        parent: A component, character or member to move with. With no `position` it starts at the parent's, and
+            with no `rotation` it is turned as the parent is.
+        local_position: Its position in the parent's frame, in place of `position`.
+        local_rotation: Its rotation in the parent's frame, in place of `rotation`.
     """
 
     _single = True
@@ -46,7 +57,7 @@ class CollisionComponent(Collider):
         self,
         shape: Shape,
         *,
-        position: VectorLike = (0.0, 0.0, 0.0),
+        position: VectorLike = _ORIGIN,
         rotation: VectorLike | None = None,
         scale: float | VectorLike = 1.0,
         trigger: bool = False,
@@ -54,6 +65,11 @@ class CollisionComponent(Collider):
         mask: int = ALL_LAYERS,
         one_way: bool = False,
         user_data: Any = None,
+        name: str | None = None,
+        surface_velocity: VectorLike = _ORIGIN,
+        parent: Handle | None = None,
+        local_position: VectorLike | None = None,
+        local_rotation: VectorLike | None = None,
     ) -> None:
         Collider.__init__(self, shape, 1, trigger, layer, mask, one_way, user_data)
         self._bodies.position[0] = checks.vector("position", position)
@@ -62,6 +78,32 @@ class CollisionComponent(Collider):
         if type(scale) is not float or scale != 1.0:
             self._scale = as_scale("scale", scale)
             self._solid = scaled(self._shape, self._scale)
+        if name is not None:
+            self.name = name
+        if surface_velocity is not _ORIGIN:
+            self.surface_velocity = surface_velocity
+        if not (parent is None and local_position is None and local_rotation is None):
+            self._start_under(
+                parent, position is not _ORIGIN, rotation is not None, local_position, local_rotation
+            )
+
+    def _start_under(
+        self, parent: Any, has_position: bool, has_rotation: bool, position: Any, rotation: Any
+    ) -> None:
+        """Take a parent and the local `position` and `rotation`, except where world ones were given."""
+        for name, is_twice in (
+            ("position", has_position and position is not None),
+            ("rotation", has_rotation and rotation is not None),
+        ):
+            if is_twice:
+                raise InputError(f"give {name} or local_{name}, not both")
+        position = checks.vector("local_position", _ORIGIN if position is None else position)
+        rotation = as_rotation("local_rotation", rotation)
+        self.parent = parent
+        if not has_position:
+            self.local_position = position
+        if not has_rotation:
+            self.local_rotation = rotation
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} id={self.id} {self._shape!r} at {tuple(self.position)}>"
@@ -74,6 +116,8 @@ class CollisionComponent(Collider):
     @property
     def position(self) -> Vec3:
         """Assigning it is never blocked, reports nothing along the way, and ends a timed move."""
+        if self._parent is not None and self._scene is None:
+            self._catch_up()
         return tuple.__new__(Vec3, _read_vector(self._bodies.memory, self._position_at))
 
     @position.setter
@@ -84,11 +128,13 @@ class CollisionComponent(Collider):
     @property
     def rotation(self) -> Quat:
         """Assigning it is never blocked."""
-        return Quat(*self._bodies.rows["rotation"][self._slot].tolist())
+        return self._world_pose()[1]
 
     @rotation.setter
     def rotation(self, rotation: VectorLike) -> None:
         turn = self._allowed_rotation(as_rotation("rotation", rotation))
+        if self._parent is not None and self._scene is None:
+            self._keep_world_pose(self.position, turn)
         self._set_poses(SET_ROTATIONS, self._slots, np.array([turn]))
 
     @property
@@ -135,12 +181,36 @@ class CollisionComponent(Collider):
         move = TimedMove(self.position, target, seconds, 0.0, sweep, ignored_ids(scene, ignore))
         return motion.begin(scene, self, move)
 
+    def _shove_to(self, position: Vec3) -> Hit | None:
+        """Be pushed by a character."""
+        return self.move_to(position)
+
+    def move_and_slide(
+        self, velocity: VectorLike, dt: float, *, bounce: float = 0.0, friction: float = 0.0
+    ) -> Vec3:
+        """Move a convex component for `dt` seconds, sliding along or bouncing off all that it meets.
+
+        It is carried by what it rests on, and pushed out of what moves into it. This ends a timed move.
+
+        Args:
+            velocity: In metres a second, apart from the motion of what it rests on. Add gravity yourself.
+            dt: The time in seconds.
+            bounce: The share of its speed into a surface that it leaves with, from 0 to 1.
+            friction: Coulomb's coefficient. It stays on a slope whose tangent is less than this.
+
+        Returns:
+            The new velocity, for the next call.
+        """
+        return light_bodies.move_and_slide(self._managed(), self, velocity, dt, bounce, friction)
+
     def stop(self) -> None:
         """End a timed move where it is."""
         if self._scene is not None:
             self._scene.timed.pop(self._key, None)
 
     def _place(self, position: VectorLike) -> None:
+        if self._parent is not None and self._scene is None:
+            self._keep_world_pose(Vec3(*position), self.rotation)
         self._set_poses(SET_POSITION, self._slot, *position)
 
     def _allowed_rotation(self, rotation: Quat) -> Quat:

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._kernels import ZERO, Record, Table, Vector, kernel, put, subkernel
+from surefoot._world.bodies import whole_of
 
 CONTACT_EVENT = np.dtype(
     [
         ("ids", "i8", 2),
         ("owners", "i8", 2),
         ("slots", "i4", 2),
-        ("triangle", "i8"),
+        ("triangle", "i4"),
+        ("part", "i4"),  # of the second, as a row has it
         ("distance", "f8"),  # along the mover's path
         ("point", "f8", 3),
         ("normal", "f8", 3),  # towards the first of the two
@@ -26,7 +28,8 @@ CONTACT_EVENT = np.dtype(
 def write_event(event: Record, rows: Any, first: int, second: int, point: Vector, normal: Vector) -> None:
     event.ids[0], event.ids[1] = rows[first].id, rows[second].id
     event.owners[0], event.owners[1] = rows[first].owner, rows[second].owner
-    event.slots[0], event.slots[1] = first, second
+    event.slots[0], event.slots[1] = whole_of(rows, first), whole_of(rows, second)
+    event.part = rows[second].part
     event.triangle, event.distance = -1, 0.0
     put(event.point, point)
     put(event.normal, normal)

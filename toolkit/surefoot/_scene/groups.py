@@ -12,11 +12,12 @@ from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
 from surefoot._geometry.shapes import Shape
-from surefoot._geometry.vectors import Quat, Vec3
+from surefoot._geometry.vectors import Quat, Vec3, as_rotations
 from surefoot._scene.collider import Collider
 from surefoot._scene.handle import Handle
+from surefoot._scene.hierarchy import release_children
 from surefoot._world.bodies import Bodies
-from surefoot._world.poses import SET_POSITIONS
+from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 
 Which: TypeAlias = int | slice | ArrayLike
 """Members of a group: an index, a slice, several indices, or a boolean for each."""
@@ -67,6 +68,24 @@ class Group(Collider):
             raise InputError(f"positions must have the shape ({len(self)}, 3), not {array.shape}")
         self._place(slice(None), array)
 
+    @property
+    def rotations(self) -> Floats:
+        """An (n, 4) read-only copy of the quaternions. Assign a whole array, or one for all, to turn the members."""
+        return checks.frozen(self._bodies.rows["rotation"][self._slots])
+
+    @rotations.setter
+    def rotations(self, rotations: ArrayLike) -> None:
+        self._set_poses(
+            SET_ROTATIONS,
+            self._slots,
+            self._allowed_rotations(as_rotations("rotations", rotations, len(self))),
+        )
+
+    def teleport(self, which: Which, positions: ArrayLike) -> None:
+        """Put some members somewhere, unblocked: at (k, 3) positions, or all at one."""
+        indices = self._select(which)
+        self._place(indices, checks.vectors("positions", positions, len(indices)))
+
     def index_of(self, ids: ArrayLike) -> Any:
         """Where ids are in this group's arrays, in the shape of `ids`; -1 for those that are not members."""
         numbers = np.asarray(ids)
@@ -92,7 +111,12 @@ class Group(Collider):
         """Remove members. Those after them move up in the arrays and keep their ids."""
         staying = np.ones(len(self), np.bool_)
         staying[self._select(which)] = False
+        if self._children:
+            release_children([child for child in self._children if not staying[child._parent.index]])
         self._keep(staying)
+
+    def _allowed_rotations(self, rotations: Floats) -> Floats:
+        return rotations
 
     def _append(self, rows: NDArray[Any]) -> None:
         if (scene := self._scene) is None:
@@ -166,8 +190,18 @@ class Member:
 
     @property
     def rotation(self) -> Quat:
-        """Members are not turned."""
-        return Quat()
+        """How it is turned."""
+        return Quat(*self.group._bodies.rows["rotation"][self._slot].tolist())
+
+    @property
+    def name(self) -> str | None:
+        """The group's name."""
+        return self.group.name
+
+    @property
+    def children(self) -> list[Handle]:
+        """The components whose parent it is."""
+        return [child for child in self.group._children or () if child._parent == self]
 
     @property
     def overlapping(self) -> list[Handle]:

@@ -24,6 +24,9 @@ class Handle(Protocol):
     def rotation(self) -> Quat: ...
 
     @property
+    def name(self) -> str | None: ...
+
+    @property
     def user_data(self) -> Any: ...
 
     @property

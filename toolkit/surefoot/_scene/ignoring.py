@@ -17,11 +17,13 @@ _NOBODY = np.zeros(0, np.int64)
 
 
 def ignored_ids(scene: Scene, ignore: Any) -> NDArray[np.int64]:
-    """Sorted ids. Something that was removed is simply not there to be hit."""
+    """Sorted ids, with those of their descendants. Something that was removed is simply not there to be hit."""
     if ignore is None or (type(ignore) is tuple and not ignore):
         return _NOBODY
     if isinstance(ignore, np.ndarray) and ignore.dtype.kind in "iu":
-        return np.sort(ignore.astype(np.int64), axis=None)
+        if not scene.world.has_links:
+            return np.sort(ignore.astype(np.int64), axis=None)
+        ignore = ignore.ravel().tolist()
     ids: list[int] = []
     for item in ignore if isinstance(ignore, Iterable) else [ignore]:
         if isinstance(item, (int, np.integer)) and abs(int(item)) < 2**63:
@@ -32,4 +34,19 @@ def ignored_ids(scene: Scene, ignore: Any) -> NDArray[np.int64]:
             ids += item.ids.tolist() if hasattr(item, "ids") else [item.id]
         elif item._scene is not None:
             raise InputError(f"ignore holds {item!r}, which belongs to another manager")
+    if scene.world.has_links:
+        ids += _ids_below(scene, ids)
     return np.array(sorted(ids), np.int64)
+
+
+def _ids_below(scene: Scene, ids: list[int]) -> list[int]:
+    """The ids of the descendants of these components and members."""
+    slots = [
+        owner._slots for number in ids if (owner := scene.owners.get(number)) is not None and owner._single
+    ]
+    for group in scene.groups.values():
+        if getattr(group, "_children", None):
+            slots.append(group._slots[np.isin(scene.world.bodies.rows["id"][group._slots], ids)])
+    if not slots:
+        return []
+    return scene.world.bodies.rows["id"][scene.world.with_descendants(np.concatenate(slots))].tolist()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,9 +21,9 @@ from surefoot._scene.contact_events import (
 from surefoot._scene.pair_cache import SLOT_BITS, SLOT_MASK, keys_of, slots_in
 from surefoot._scene.scene import Scene
 from surefoot._world.answers import is_in_broadphase
-from surefoot._world.bodies import fetch
+from surefoot._world.bodies import FRAME, fetch
 from surefoot._world.filters import report
-from surefoot._world.world import slots_of
+from surefoot._world.world import HasSlots, slots_of
 
 _AHEAD = 16
 
@@ -40,7 +41,7 @@ def find_changes(scene: Scene) -> Changes:
         return Changes(old, np.zeros(0, CONTACT_EVENT), np.zeros(0, CONTACT_EVENT))
     scene.world.flush()
     rows = scene.world.bodies.rows
-    moved = slots_of(scene.world.moved)
+    moved = _bodies_of(scene, scene.world.moved)
     moved = moved[rows["moved"][moved]]
     if len(moved) == 0:
         return Changes(old, np.zeros(0, CONTACT_EVENT), np.zeros(0, CONTACT_EVENT))
@@ -58,14 +59,24 @@ def commit(scene: Scene, changes: Changes) -> None:
     if len(changes.began) or len(changes.ended):
         _count_overlaps(rows, changes.began, changes.ended)
     if scene.world.moved:
-        rows["moved"][slots_of(scene.world.moved)] = False
+        rows["moved"][scene.world.with_descendants(slots_of(scene.world.moved))] = False
         scene.world.moved = {}
+
+
+def _bodies_of(scene: Scene, owners: Iterable[HasSlots]) -> NDArray[np.int32]:
+    """The slots that the backends know these owners and their descendants by, each once."""
+    if not scene.world.has_links:
+        return slots_of(owners)
+    slots = np.unique(scene.world.with_descendants(slots_of(owners)))
+    return slots[scene.world.bodies.rows["part"][slots] != FRAME]
 
 
 def _candidate_keys(scene: Scene, moved: NDArray[np.int32]) -> NDArray[np.int64]:
     """The sorted keys of the pairs to test. Each holds a reporter, so those are asked about if fewer than moved."""
     asked = moved
-    if len(scene.reporters) < len(moved) and len(reporters := slots_of(scene.reporters)) < len(moved):
+    if len(scene.reporters) < len(moved) and len(reporters := _bodies_of(scene, scene.reporters)) < len(
+        moved
+    ):
         asked = reporters
     if len(asked) == 0:
         return np.zeros(0, np.int64)

@@ -14,6 +14,7 @@ from surefoot._geometry.vectors import Vec3
 from surefoot._scene.handle import Handle
 from surefoot._scene.materials import material_at
 from surefoot._scene.scene import Scene
+from surefoot.backend import HIT
 
 _read_hit = struct.Struct("iii?d6d").unpack_from  # the start of a `HIT`; NumPy takes five times as long
 
@@ -70,7 +71,7 @@ class Hits:
 
 @dataclass(frozen=True, slots=True)
 class Contact:
-    """How two components lie, from `contact(a, b)`.
+    """How two shapes lie. From `contacts`, `a` is the shape that was asked about and `b` is `component`.
 
     Attributes:
         distance: Between their surfaces. Below zero it is the depth, against a mesh of the deepest triangle.
@@ -78,6 +79,7 @@ class Contact:
         point_a: The nearest or deepest point of `a`.
         point_b: The nearest or deepest point of `b`.
         triangle: The nearest or deepest triangle, if one of the two is a mesh.
+        component: What `contacts` found. `None` from `contact(a, b)`.
     """
 
     distance: float
@@ -85,6 +87,12 @@ class Contact:
     point_a: Vec3
     point_b: Vec3
     triangle: int | None
+    component: Handle | None = None
+
+    @property
+    def depth(self) -> float:
+        """How far `a` must go along `normal` to get out: `-distance`, so below zero across a gap."""
+        return -self.distance
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,13 +137,26 @@ def hit_from(scene: Scene, row: Any) -> Hit:
     )
 
 
+def hit_from_event(scene: Scene, event: Any) -> Hit | None:
+    """From a row of `CONTACT_EVENT`; `None` if what was hit has been removed since."""
+    if (other := scene.find(int(event["ids"][1]))) is None:
+        return None
+    row = np.zeros(1, HIT)[0]
+    row["body"] = scene.part_slot(other._slot, int(event["part"]))
+    for name in ("triangle", "distance", "point", "normal"):
+        row[name] = event[name]
+    return hit_from(scene, row)
+
+
 def hits_from(results: NDArray[Any]) -> Hits:
     """From rows of `RESULT`."""
     return Hits(**{name: results[name] for name in results.dtype.names or ()})
 
 
-def contact_from(row: Any) -> Contact:
+def contact_from(row: Any, component: Handle | None = None) -> Contact:
     """From a row of `HIT`."""
     _, _, triangle, _, distance, *vectors = _read_hit(row)
     point, normal = Vec3(*vectors[:3]), Vec3(*vectors[3:])
-    return Contact(distance, normal, point + normal * distance, point, triangle if triangle >= 0 else None)
+    return Contact(
+        distance, normal, point + normal * distance, point, triangle if triangle >= 0 else None, component
+    )

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import weakref
-from typing import Any, ClassVar, NamedTuple, Protocol
+from collections.abc import Mapping
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._geometry.shapes import Shape
-from surefoot._geometry.vectors import Vec3
 from surefoot._scene.event_buffer import EventBuffer
 from surefoot._scene.handle import Handle
+from surefoot._scene.light_state import LightState
 from surefoot._scene.pair_cache import PairCache
+from surefoot._scene.timed_moves import TimedMoves
 from surefoot._world.bodies import Bodies
 from surefoot._world.world import World
 
@@ -30,22 +32,16 @@ class Owner(Protocol):
     _bodies: Bodies
     _slots: NDArray[np.int32]
     _switches: dict[str, Any]
+    _labels: Mapping[str, Any]
     _delegates: dict[str, Any]
 
     def _live_in(self, bodies: Bodies, slots: NDArray[np.int32]) -> None: ...
 
+    def _leaving(self) -> None: ...
+
     def _handle(self, number: int) -> Handle: ...
 
     def _index(self, number: int) -> int: ...
-
-
-class TimedMove(NamedTuple):
-    start: Vec3
-    end: Vec3
-    duration: float
-    elapsed: float
-    sweep: bool
-    ignored: NDArray[np.int64]
 
 
 class Scene:
@@ -60,11 +56,13 @@ class Scene:
         self.groups: dict[int, Owner] = {}
         self.characters: dict[int, Owner] = {}
         """Lone characters and crowds."""
+        self.named: dict[str, dict[int, Owner]] = {}
         self.former: weakref.WeakValueDictionary[int, Owner] = weakref.WeakValueDictionary()
         self.reporters: dict[Owner, None] = {}
         """Those that ask for overlap events."""
-        self.timed: dict[int, TimedMove] = {}
-        """By the key of the component that moves."""
+        self.timed = TimedMoves()
+        self.light_bodies: dict[int, LightState] = {}
+        """What each component keeps from its last `move_and_slide`, by its key."""
         self.pairs, self.events = PairCache(), EventBuffer()
         self.services: dict[type, Any] = {}
         """What higher layers keep for each manager, by its type."""
@@ -78,13 +76,16 @@ class Scene:
         if not self.closed:
             self.closed = True
             for owner in self.owners.values():
+                owner._leaving()
                 owner._scene = None
             for table in (
                 self.owners,
                 self.groups,
                 self.characters,
+                self.named,
                 self.reporters,
                 self.timed,
+                self.light_bodies,
                 self.services,
             ):
                 table.clear()
@@ -106,20 +107,26 @@ class Scene:
         if owner._is_character:
             self.characters[key] = owner
         self.track_reporting(owner)
+        self.rename(owner, None, owner._labels.get("name"))
 
     def insert(self, owner: Owner, rows: NDArray[Any]) -> NDArray[np.int32]:
         """Put more rows of an owner into the table, and return their slots."""
         rows["owner"], rows["dirty"] = owner._key, True
         self.world.dirty[owner] = None
-        return self.world.insert(rows)
+        slots = self.world.insert(rows)
+        if "surface_velocity" in owner._labels:
+            self.world.history["surface_velocity"][slots] = owner._labels["surface_velocity"]
+        return slots
 
     def detach(self, owner: Owner) -> None:
         """Give an owner its rows back, so that it stays readable and can be added again."""
+        owner._leaving()
+        self.rename(owner, owner._labels.get("name"), None)
         rows = self.delete(owner._slots)
         owner._live_in(Bodies(rows), np.arange(len(rows), dtype=np.int32))
         owner._scene = None
         self.former[owner._key] = self.owners.pop(owner._key)
-        for by_key in (self.groups, self.characters, self.timed):
+        for by_key in (self.groups, self.characters, self.timed, self.light_bodies):
             by_key.pop(owner._key, None)
         for by_owner in (self.world.dirty, self.world.moved, self.reporters):
             by_owner.pop(owner, None)
@@ -132,6 +139,14 @@ class Scene:
             self.events.ends.extend(ended)
         return self.world.delete(slots)
 
+    def rename(self, owner: Owner, old: str | None, new: str | None) -> None:
+        if old is not None:
+            del self.named[old][owner._key]
+            if not self.named[old]:
+                del self.named[old]
+        if new is not None:
+            self.named.setdefault(new, {})[owner._key] = owner
+
     def track_reporting(self, owner: Owner) -> None:
         if owner._switches["trigger"] or owner._switches["overlap_events"] > 0:
             self.reporters[owner] = None
@@ -141,6 +156,13 @@ class Scene:
     def handle(self, slot: int) -> Handle:
         rows = self.world.bodies.rows
         return self.owners[rows["owner"].item(slot)]._handle(rows["id"].item(slot))
+
+    def part_slot(self, slot: int, part: int) -> int:
+        """The slot of the row with this `part` in the compound at `slot`; or `slot` itself, if it has none."""
+        if part <= 0:
+            return slot
+        rows, below = self.world.bodies.rows, self.world.with_descendants(np.array([slot], np.int32))
+        return int(next(iter(below[(rows["part"][below] == part) & (rows["frame"][below] == slot)]), slot))
 
     def find(self, number: int) -> Handle | None:
         """The component or member with an id."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +19,11 @@ from surefoot._scene.collider import SWITCHES
 from surefoot._scene.contact_events import (
     CONTACT_EVENT,
 )
+from surefoot._scene.light_state import LightState
 from surefoot._scene.pair_cache import keys_of, slots_in
-from surefoot._scene.scene import Scene, TimedMove
+from surefoot._scene.scene import Scene
+from surefoot._scene.timed_moves import TimedMove, TimedMoves
+from surefoot._snapshots.family import LINK, cut_links, restore_links, take_links
 from surefoot._world.bodies import ROW, Bodies
 from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 
@@ -41,6 +45,7 @@ class _Saved(NamedTuple):
     switches: dict[str, Any]
     states: NDArray[Any] | None
     settings: dict[str, Any]
+    labels: Mapping[str, Any] | None  # unknown to version 1, which leaves them as they are
     scale: Vec3
 
 
@@ -55,10 +60,12 @@ class Snapshot:
     _next_id: int
     _rows: NDArray[Any]
     _pairs: NDArray[Any]
+    _links: NDArray[Any]
     _epoch: int
     _history: NDArray[Any]
     _colliders: dict[int, _Saved]
     _timed: dict[int, TimedMove]
+    _light_bodies: dict[int, LightState]
     _logs: list[NDArray[Any]]
     _departed: dict[int, Any]
     _origin: object
@@ -83,18 +90,22 @@ class Snapshot:
             "next_id": self._next_id,
             "rows": stored.to_columns(self._rows, _ROW_FIELDS),
             "pairs": stored.to_columns(self._pairs, ("ids",)),
+            "labels": {key: dict(s.labels) for key, s in self._colliders.items() if s.labels},
+            "links": stored.to_columns(self._links, LINK.names or ()),
             "epoch": self._epoch,
             "history": stored.to_columns(self._history, _HISTORY.names or ()),
             "colliders": colliders,
             "scales": {key: tuple(s.scale) for key, s in self._colliders.items() if s.scale != UNSCALED},
             "timed": timed,
+            "light_bodies": {key: state.stored() for key, state in self._light_bodies.items()},
             "logs": [stored.to_columns(log, _EVENT_FIELDS) for log in self._logs],
         }
         return Snapshot, (), data
 
     def __setstate__(self, data: dict[str, Any]) -> None:
         stored.require_version(data)
-        self._epoch = data.get("epoch", 1)  # version 1 has neither of these
+        self._epoch = data.get("epoch", 1)  # version 1 has none of these
+        self._links = stored.from_columns(data["links"], LINK) if "links" in data else np.zeros(0, LINK)
         self._history = (
             stored.from_columns(data["history"], _HISTORY) if "history" in data else np.zeros(0, _HISTORY)
         )
@@ -112,10 +123,12 @@ class Snapshot:
                 switches,
                 states and stored.from_columns(states, STATE),
                 settings,
+                data["labels"].get(key, {}) if "labels" in data else None,
                 Vec3(*data.get("scales", {}).get(key, UNSCALED)),
             )
             for key, (kind, sizes, switches, states, settings) in data["colliders"].items()
         }
+        self._light_bodies = {key: LightState.opened(s) for key, s in data.get("light_bodies", {}).items()}
         self._timed = {
             key: TimedMove(Vec3(*start), Vec3(*end), duration, elapsed, sweep, np.array(ignored, np.int64))
             for key, (start, end, duration, elapsed, sweep, ignored) in data["timed"].items()
@@ -137,8 +150,10 @@ def take(scene: Scene) -> Snapshot:
     snapshot._pairs = np.zeros(len(scene.pairs.keys), _PAIR)
     snapshot._pairs["ids"] = rows["id"][slots_in(scene.pairs.keys)]
     snapshot._epoch, snapshot._history = scene.world.epoch, _take_history(scene)
+    snapshot._links = take_links(scene)
     snapshot._colliders = {key: _save(owner) for key, owner in scene.owners.items()}
     snapshot._timed = dict(scene.timed)
+    snapshot._light_bodies = dict(scene.light_bodies)
     snapshot._logs = [log.read() for log in scene.events.logs]
     snapshot._departed = dict(scene.events.departed)
     return snapshot
@@ -162,12 +177,14 @@ def _save(owner: Any) -> _Saved:
         owner._switches,
         states,
         settings,
+        owner._labels,
         owner._scale,
     )
 
 
 def restore(scene: Scene, snapshot: Snapshot) -> None:
     colliders = _colliders_for(scene, snapshot)
+    cut_links(scene, colliders.values())
     scene.world.bodies.rows["overlaps"][slots_in(scene.pairs.keys)] = 0
     scene.pairs.keys = np.zeros(0, np.int64)
     for key, owner in list(scene.owners.items()):
@@ -177,7 +194,8 @@ def restore(scene: Scene, snapshot: Snapshot) -> None:
         _restore_collider(scene, snapshot, key, owner)
     scene.next_id = snapshot._next_id
     slots = _restore_rows(scene, snapshot._rows)
-    _restore_links(scene, snapshot, colliders, slots)
+    restore_links(scene, snapshot._links)
+    _restore_slots(scene, snapshot, colliders, slots)
 
 
 def _slots_by_id(scene: Scene) -> NDArray[np.int32]:
@@ -219,6 +237,8 @@ def _restore_collider(scene: Scene, snapshot: Snapshot, key: int, owner: Any) ->
         owner._set_solid(saved.shape or owner._shape, saved.scale)
     elif saved.shape is not None and saved.shape is not owner._shape and saved.shape != owner._shape:
         owner._reshape(saved.shape)
+    if saved.labels is not None and owner._labels is not saved.labels:
+        owner._label(saved.labels)
     if owner._switches is not saved.switches:
         owner._switches = saved.switches
         if owner._scene is scene:
@@ -226,7 +246,8 @@ def _restore_collider(scene: Scene, snapshot: Snapshot, key: int, owner: Any) ->
     if owner._scene is None or not owner._single:
         _restore_members(scene, key, owner, snapshot._rows["id"][snapshot._rows["owner"] == key])
     if saved.states is not None:
-        owner._states, owner._hits = saved.states.copy(), b""
+        owner._use_states(saved.states.copy())
+        owner._hits = b""
         owner._restore_settings(saved.settings)
 
 
@@ -236,6 +257,8 @@ def _restore_members(scene: Scene, key: int, owner: Any, ids: NDArray[np.int64])
         return
     if owner._scene is scene:
         scene.detach(owner)
+    if owner._is_character:
+        owner._wanted_ups, owner._has_own_up = None, True  # the snapshot has their rotations
     owner._joining(scene)
     owner._live_in(Bodies(owner._new_rows(len(ids))), np.arange(len(ids), dtype=np.int32))
     scene.attach(owner, key, ids)
@@ -252,7 +275,7 @@ def _restore_rows(scene: Scene, saved: NDArray[Any]) -> NDArray[np.int32]:
     return slots
 
 
-def _restore_links(
+def _restore_slots(
     scene: Scene, snapshot: Snapshot, colliders: dict[int, Any], slots: NDArray[np.int32]
 ) -> None:
     """Whatever names a body by its slot: overlaps, grounds and events."""
@@ -267,12 +290,13 @@ def _restore_links(
     np.add.at(scene.world.bodies.rows["overlaps"], overlapping.ravel(), 1)
     for owner in colliders.values():
         if owner._is_character:
-            owner._states["ground_slot"] = slots_for(owner._states["ground_id"])
+            owner._states["ground_slot"] = slots_for(scene.world.bodies.rows["ground"][owner._slots])
             owner._mark_ground()
     scene.world.epoch, scene.world.history["epoch"] = snapshot._epoch, 0
     for name in ("epoch", "position", "rotation"):
         scene.world.history[name][slots_for(snapshot._history["id"])] = snapshot._history[name]
-    scene.timed = dict(snapshot._timed)
+    scene.timed = TimedMoves(snapshot._timed)
+    scene.light_bodies = {key: state.in_slots(slots_for) for key, state in snapshot._light_bodies.items()}
     buffer.clear()
     buffer.undelivered.clear()
     for log, events in zip(buffer.logs, snapshot._logs, strict=True):

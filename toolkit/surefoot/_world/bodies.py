@@ -25,6 +25,7 @@ from surefoot._kernels import (
     to_world,
     turned_extent,
     vec,
+    wide,
 )
 
 ROW = np.dtype(
@@ -32,10 +33,14 @@ ROW = np.dtype(
         ("id", "i8"),  # 0 in a free slot
         ("owner", "i8"),  # the key of its component or group
         ("ground", "i8"),  # the id of what a character stands on, or last stood on if it is in the air
+        ("family", "i8"),  # the id at the top of its hierarchy, or 0 if it has never been in one
         ("shape", "i4"),
         ("layer", "u4"),
         ("mask", "u4"),
         ("overlaps", "i4"),  # how many pairs it is in
+        ("frame", "i4"),  # for a part of a compound, the slot of the row that holds the compound's own pose
+        ("part", "i2"),  # 0 for a plain body, `FRAME` for such a row, and otherwise the part's index plus one
+        ("is_linked", "?"),  # it has or has had a parent or a child
         ("enabled", "?"),
         ("trigger", "?"),
         ("one_way", "?"),
@@ -56,6 +61,9 @@ ROW = np.dtype(
     ],
     align=True,
 )
+
+FRAME = -1
+"""A compound has a row for each part, and one with this `part`, which the backends never see. All share an id."""
 
 POSITION_OFFSET = ROW.fields["position"][1]  # type: ignore[index]
 _WHOLE_ROW = np.dtype((np.void, ROW.itemsize))
@@ -108,8 +116,14 @@ class Bodies:
 def fetch(rows: Table, slot: int) -> None:
     """Prefetch a row that will be needed soon. In a large world, waiting for memory is most of the work."""
     prefetch(rows[slot], 0)
-    prefetch(rows[slot], 56)
-    prefetch(rows[slot], 104)
+    prefetch(rows[slot], 64)
+    prefetch(rows[slot], 120)
+
+
+@inline
+def whole_of(rows: Table, slot: int) -> int:
+    """The slot of the component that a row belongs to, which is its own unless it is a part of a compound."""
+    return wide(rows[slot].frame) if rows[slot].part > 0 else slot
 
 
 @subkernel
@@ -144,7 +158,9 @@ def describe_dirty(rows: Table, bounds: Table, slots: Table, bodies: Table, ids:
     count = 0
     for slot in slots:
         row = rows[slot]
-        if row.dirty or not row.in_broadphase:
+        if row.part == FRAME:
+            row.moved, row.dirty = row.moved | row.dirty, False
+        elif row.dirty or not row.in_broadphase:
             ids[count] = slot
             describe_body(row, bounds, slot, bodies[count], boxes, count)
             count += 1

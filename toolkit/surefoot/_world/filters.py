@@ -5,7 +5,8 @@ from surefoot._kernels import Record, Table, inline, subkernel
 
 @inline
 def meet(a: Record, b: Record) -> bool:
-    return a.id != b.id and a.enabled and b.enabled and (a.layer & b.mask) != 0 and (b.layer & a.mask) != 0
+    is_family = a.id == b.id or (a.family != 0 and a.family == b.family)
+    return not is_family and a.enabled and b.enabled and (a.layer & b.mask) != 0 and (b.layer & a.mask) != 0
 
 
 @inline
@@ -29,6 +30,11 @@ def is_among(sorted_ids: Table, number: int) -> bool:
     return low < len(sorted_ids) and sorted_ids[low] == number
 
 
+@inline
+def _comes_after(a: Record, b: Record) -> bool:
+    return a.id > b.id or (a.id == b.id and a.part > b.part)
+
+
 @subkernel
 def sort_by_id(rows: Table, slots: Table, first: int, end: int) -> int:
     """Sort a run of slots, drop repeats, and return its new end. Answers then depend on no tree's history."""
@@ -38,7 +44,7 @@ def sort_by_id(rows: Table, slots: Table, first: int, end: int) -> int:
     while gap > 0:
         for k in range(first + gap, end):
             slot, place = slots[k], k
-            while place - gap >= first and rows[slots[place - gap]].id > rows[slot].id:
+            while place - gap >= first and _comes_after(rows[slots[place - gap]], rows[slot]):
                 slots[place] = slots[place - gap]
                 place -= gap
             slots[place] = slot

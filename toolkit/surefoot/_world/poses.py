@@ -1,4 +1,4 @@
-"""The one place where the pose of a body is written, and where its last pose is kept."""
+"""The one place where the pose of a body is written. It keeps the last pose, and brings the children along."""
 
 import numpy as np
 
@@ -15,10 +15,12 @@ from surefoot._kernels import (
     put_quaternion,
     row,
     sub,
+    subkernel,
     to_local,
     to_world,
     vec,
 )
+from surefoot._kernels.quaternions import Quaternion, compose, conjugate, quaternion
 
 HISTORY = np.dtype(
     [
@@ -26,10 +28,17 @@ HISTORY = np.dtype(
         ("position", "f8", 3),  # before that epoch
         ("rotation", "f8", 4),
         ("travel", "f8", 3),  # valid while its row `travels`
+        ("surface_velocity", "f8", 3),
+        ("parent", "i4"),  # this and the next three are slots plus one, so that 0 is none
+        ("first_child", "i4"),
+        ("next_sibling", "i4"),
+        ("previous_sibling", "i4"),
+        ("local_position", "f8", 3),
+        ("local_rotation", "f8", 4),
     ],
     align=True,
 )
-"""How a body last moved. It is apart from the table of bodies, since only characters on platforms read it."""
+"""How a body last moved, and its place in a hierarchy. Few bodies need these, so they are not in their rows."""
 
 NO_HISTORY = np.zeros(0, HISTORY)
 """For bodies that are in no manager."""
@@ -39,6 +48,12 @@ NO_HISTORY = np.zeros(0, HISTORY)
 def put_position(body: Record, position: Vector) -> None:
     body.dirty |= position != vec(body.position)
     put(body.position, position)
+
+
+@inline
+def put_rotation(body: Record, rotation: Quaternion) -> None:
+    body.dirty |= rotation != quaternion(body.rotation)
+    put_quaternion(body.rotation, rotation)
 
 
 @inline
@@ -62,10 +77,80 @@ def _remember(body: Record, history: Table, slot: int, epoch: int) -> bool:
 
 
 @inline
-def _assign_position(rows: Table, history: Table, epoch: int, slot: int, position: Vector) -> bool:
-    carries = position != vec(rows[slot].position) and _remember(rows[slot], history, slot, epoch)
-    put_position(rows[slot], position)
+def next_below(history: Table, top: int, slot: int) -> int:
+    """The slot after `slot` among the descendants of `top`, each parent before its children; or -1 after the last."""
+    if history[slot].first_child:
+        return history[slot].first_child - 1
+    while slot != top:
+        if history[slot].next_sibling:
+            return history[slot].next_sibling - 1
+        slot = history[slot].parent - 1
+    return -1
+
+
+@subkernel
+def _follow_parent(rows: Table, history: Table, epoch: int, slot: int) -> bool:
+    """Give a child the pose that its parent's and its local one make."""
+    body, local, parent = rows[slot], history[slot], rows[history[slot].parent - 1]
+    carries = _remember(body, history, slot, epoch)
+    put(
+        body.position,
+        add(vec(parent.position), to_world(axes_of(parent.rotation), vec(local.local_position))),
+    )
+    put_quaternion(body.rotation, compose(quaternion(parent.rotation), quaternion(local.local_rotation)))
+    body.dirty = True
     return carries
+
+
+@subkernel
+def pose_children(rows: Table, history: Table, epoch: int, top: int) -> bool:
+    """Bring all descendants along with a body that has moved. Returns whether a character may stand on one."""
+    carries, slot = False, next_below(history, top, top)
+    while slot >= 0:
+        carries |= _follow_parent(rows, history, epoch, slot)
+        slot = next_below(history, top, slot)
+    return carries
+
+
+@subkernel
+def _keep_links(rows: Table, history: Table, epoch: int, slot: int, has_turned: bool) -> bool:
+    """After a linked body's position or rotation was assigned, bring its local one and its children into line."""
+    if len(history) == 0:
+        return False
+    body, local = rows[slot], history[slot]
+    if local.parent:
+        parent = rows[local.parent - 1]
+        if has_turned:
+            put_quaternion(
+                local.local_rotation,
+                compose(conjugate(quaternion(parent.rotation)), quaternion(body.rotation)),
+            )
+        else:
+            put(
+                local.local_position,
+                to_local(axes_of(parent.rotation), sub(vec(body.position), vec(parent.position))),
+            )
+    return pose_children(rows, history, epoch, slot)
+
+
+@inline
+def _assign_position(rows: Table, history: Table, epoch: int, slot: int, position: Vector) -> bool:
+    body = rows[slot]
+    if position == vec(body.position):
+        return False
+    carries = _remember(body, history, slot, epoch)
+    put_position(body, position)
+    return (body.is_linked and _keep_links(rows, history, epoch, slot, False)) or carries
+
+
+@inline
+def _assign_rotation(rows: Table, history: Table, epoch: int, slot: int, rotation: Quaternion) -> bool:
+    body = rows[slot]
+    if rotation == quaternion(body.rotation):
+        return False
+    carries = _remember(body, history, slot, epoch)
+    put_rotation(body, rotation)
+    return (body.is_linked and _keep_links(rows, history, epoch, slot, True)) or carries
 
 
 @kernel
@@ -85,14 +170,28 @@ def _set_positions(rows: Table, history: Table, epoch: int, slots: Table, positi
 def _set_rotations(rows: Table, history: Table, epoch: int, slots: Table, rotations: Table) -> bool:
     carries = False
     for k in range(len(slots)):
-        body, is_new = rows[slots[k]], False
-        for part in range(4):
-            is_new |= body.rotation[part] != rotations[k, part]
-        carries |= is_new and _remember(body, history, slots[k], epoch)
-        body.dirty |= is_new
-        put_quaternion(body.rotation, rotations[k])
+        carries |= _assign_rotation(rows, history, epoch, slots[k], quaternion(rotations[k]))
     return carries
 
 
-SET_POSITION, SET_POSITIONS, SET_ROTATIONS = map(Direct, (_set_position, _set_positions, _set_rotations))
-"""Each returns whether it has moved something that a character may be standing on."""
+@kernel
+def _set_local_poses(
+    rows: Table, history: Table, epoch: int, slots: Table, positions: Table, rotations: Table
+) -> bool:
+    carries = False
+    for k in range(len(slots)):
+        put(history[slots[k]].local_position, row(positions, k))
+        put_quaternion(history[slots[k]].local_rotation, rotations[k])
+        carries |= _follow_parent(rows, history, epoch, slots[k]) | pose_children(
+            rows, history, epoch, slots[k]
+        )
+    return carries
+
+
+SET_POSITION, SET_POSITIONS, SET_ROTATIONS, SET_LOCAL_POSES = map(
+    Direct, (_set_position, _set_positions, _set_rotations, _set_local_poses)
+)
+"""Each returns whether it has moved something that a character may be standing on.
+
+Given `NO_HISTORY`, the first three write the poses and nothing else.
+"""

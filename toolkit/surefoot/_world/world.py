@@ -10,6 +10,7 @@ from surefoot._kernels import Direct, grown
 from surefoot._plugins.host import Host
 from surefoot._world.answers import are_candidates, are_hits
 from surefoot._world.bodies import ROW, Bodies, describe_dirty
+from surefoot._world.links import list_descendants, set_parents
 from surefoot._world.poses import HISTORY
 from surefoot._world.scratch import Scratch
 from surefoot._world.shape_store import ShapeStore
@@ -17,6 +18,7 @@ from surefoot._world.workers import Workers
 from surefoot.backend import BODY, QUERY, RAY, Capability
 
 _DESCRIBE_DIRTY, _ARE_HITS, _ARE_CANDIDATES = Direct(describe_dirty), Direct(are_hits), Direct(are_candidates)
+_SET_PARENTS, _LIST_DESCENDANTS = Direct(set_parents), Direct(list_descendants)
 
 
 class HasSlots(Protocol):
@@ -44,12 +46,25 @@ class World:
         """Counts the moves of characters. Poses that are assigned between two of them count as moving together."""
         self.platform_moved = False
         """Whether something may have moved under a character that has not yet been carried."""
+        self.has_links = False
+        """Whether any body has ever had a parent. Until then, nothing looks for children."""
+        self._descendants = np.zeros(64, np.int32)
         self.boxes, self.motions = Scratch(np.float64, (2, 3)), Scratch(np.float64, (3,))
         self.queries, self.rays, self.candidates = Scratch(QUERY), Scratch(RAY), Scratch(np.int32)
         self._described = Scratch(BODY)
 
     def close(self) -> None:
-        for name in ("in_broadphase", "in_narrowphase", "moved", "overlaps", "ground", "stands", "carries"):
+        for name in (
+            "in_broadphase",
+            "in_narrowphase",
+            "moved",
+            "overlaps",
+            "ground",
+            "stands",
+            "carries",
+            "family",
+            "is_linked",
+        ):
             self.bodies.rows[name] = 0
         self.dirty, self.moved, self.shapes = {}, {}, ShapeStore(self.host, self.up)
         self.workers.close()
@@ -67,14 +82,32 @@ class World:
         if setter.call(self.bodies.rows, self.history, self.epoch, *arguments):
             self.platform_moved = True
 
+    def set_parents(self, slots: NDArray[np.int32], parents: NDArray[np.int32]) -> None:
+        """Make each body a child of its parent, or of none where that is -1. The caller marks them as dirty."""
+        self.has_links = True
+        _SET_PARENTS.call(self.bodies.rows, self.history, slots, parents)
+
+    def with_descendants(self, slots: NDArray[np.int32]) -> NDArray[np.int32]:
+        """These slots, and then those of their parts and descendants, which may repeat some."""
+        if not self.has_links:
+            return slots
+        while (
+            count := _LIST_DESCENDANTS.call(self.bodies.rows, self.history, slots, self._descendants)
+        ) > len(self._descendants):
+            self._descendants = np.zeros(2 * count, np.int32)
+        return np.concatenate([slots, self._descendants[:count]]) if count else slots
+
     def delete(self, slots: NDArray[np.int32]) -> NDArray[Any]:
         """Free slots, and return their rows as they would be in no manager."""
         self.remove_from_broadphase(slots)
         rows = self.bodies.read(slots)
         if len(in_narrowphase := slots[rows["in_narrowphase"]]):
             self.host.call("remove_bodies", ids=in_narrowphase)
+        if self.has_links:
+            self.set_parents(slots, np.full(len(slots), -1, np.int32))
         self.bodies.free(slots)
-        self.history["epoch"][slots] = 0
+        self.history[slots] = 0
+        rows["family"] = rows["is_linked"] = 0
         rows["in_narrowphase"] = rows["moved"] = rows["ground"] = rows["stands"] = rows["carries"] = 0
         return rows
 
@@ -92,7 +125,7 @@ class World:
         if len(dirty) > (leave_out in dirty):
             owners = dict(dirty)
             owners.pop(leave_out, None)  # type: ignore[arg-type]
-            self.flush_slots(slots_of(owners))
+            self.flush_slots(self.with_descendants(slots_of(owners)))
             self.dirty = {leave_out: None} if leave_out is not None and leave_out in dirty else {}
             self.moved |= owners
 

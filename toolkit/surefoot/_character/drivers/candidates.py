@@ -1,5 +1,8 @@
 """Find the bodies that a move may meet."""
 
+import numpy as np
+
+from surefoot._character.drivers.state import Order
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import body_at, in_world
 from surefoot._character.rules.measures import flat_length
@@ -11,15 +14,17 @@ from surefoot._kernels import (
     array_at,
     inline,
     length,
+    scale,
     sub,
     subkernel,
     vec,
     vmax,
     vmin,
 )
+from surefoot._kernels.vectors import stored_axes, turned_extent
 from surefoot._world.answers import is_in_broadphase
 from surefoot._world.bodies import ROW, box_around
-from surefoot._world.filters import block, report, sort_by_id
+from surefoot._world.filters import block, is_among, report, sort_by_id
 
 
 @subkernel
@@ -28,9 +33,17 @@ def reach_of(queries: Record, character: Record) -> tuple[Vector, Vector]:
     request, start = character.request, vec(character.position)
     across = flat_length(vec(request.velocity)) * request.dt
     falling = (
-        abs(request.rise) + abs(character.vertical_speed) + character.gravity * request.dt
+        abs(request.rise)
+        + abs(character.vertical_speed)
+        + character.momentum.climb_rate
+        + character.gravity * request.dt
     ) * request.dt
-    displaced = length(vec(character.carry)) + request.pusher_reach + tol.PUSH_RADII * character.shape.radius
+    displaced = (
+        length(vec(character.carry))
+        + length(vec(character.momentum.drift))
+        + request.pusher_reach
+        + tol.PUSH_RADII * character.shape.radius
+    )
     sideways = across + falling + displaced + tol.TREAD + tol.REACH_PADDING * character.skin
     # Substeps on the ground also climb and descend, by a slope or a step each.
     steps = (1.0 + across / tol.TREAD) * max(character.step_height, character.snap_distance)
@@ -38,12 +51,23 @@ def reach_of(queries: Record, character: Record) -> tuple[Vector, Vector]:
         vec(character.shape.half), (sideways, sideways + steps + across * character.tan_max_slope, sideways)
     )
     end = add(start, vec(character.carry))
-    return in_world(queries, sub(vmin(start, end), reach)), in_world(queries, add(vmax(start, end), reach))
+    lower, upper = sub(vmin(start, end), reach), add(vmax(start, end), reach)
+    if not queries.is_tilted:
+        return in_world(queries, lower), in_world(queries, upper)
+    centre = in_world(queries, scale(add(lower, upper), 0.5))
+    extent = turned_extent(stored_axes(queries.axes), scale(sub(upper, lower), 0.5))
+    return sub(centre, extent), add(centre, extent)
 
 
 @subkernel
 def choose_candidates(
-    queries: Record, character: Record, bounds: Table, found: Table, sees_own_group: bool, chosen: Table
+    queries: Record,
+    character: Record,
+    bounds: Table,
+    found: Table,
+    sees_own_group: bool,
+    order: Order,
+    chosen: Table,
 ) -> tuple[int, int]:
     """Write the solids and then the triggers among a broadphase's rows into `chosen`, and count each.
 
@@ -64,6 +88,8 @@ def choose_candidates(
             if (
                 not wants_triggers and other.stands and other.ground == me.id
             ):  # a rider never blocks what it stands on
+                continue
+            if is_among(array_at(order.ignored, order.ignored_count, np.int64), other.id):
                 continue
             # A broadphase may give more than was asked. A trigger would cost time, and a one-way body change the path.
             if (wants_triggers or other.one_way) and not _is_within_reach(queries, character, bounds, other):

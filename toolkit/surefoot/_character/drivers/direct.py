@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.drivers.candidates import choose_candidates, reach_of
-from surefoot._character.drivers.crowds import any_carries, joined_events, prepare_loose_crowd
-from surefoot._character.drivers.state import Order, commit_move, start_move
+from surefoot._character.drivers.committing import commit_move
+from surefoot._character.drivers.shared import buffer_events, joined_events, may_carry, prepare_loose_crowd
+from surefoot._character.drivers.starting import select, start_move
+from surefoot._character.drivers.state import Order
 from surefoot._character.drivers.workspace import (
     BAD_ANSWER,
     BUFFER,
@@ -20,20 +22,24 @@ from surefoot._character.drivers.workspace import (
     SET_BODIES,
     SET_BOXES,
     SHARED,
+    Events,
+    Lone,
     Mover,
     Workspace,
     halt,
     has_room,
     open_queries,
 )
-from surefoot._character.rules.channel import ASK_RAYS
-from surefoot._character.rules.records import CARRIED
+from surefoot._character.rules.channel import ASK_RAYS, body_at
+from surefoot._character.rules.measures import NOTHING
+from surefoot._character.rules.records import OWN, TRIAL
 from surefoot._geometry.checks import Floats
 from surefoot._kernels import (
     Callback,
     Direct,
     Record,
     Table,
+    Vector,
     array_at,
     call_pointer,
     inline,
@@ -41,16 +47,20 @@ from surefoot._kernels import (
     pointer_to,
     record_at,
     row,
+    subkernel,
+    wide,
 )
+from surefoot._scene.scene import Scene
 from surefoot._world.answers import hits_are_sound
-from surefoot._world.bodies import ROW, describe_body, put_box
-from surefoot._world.world import World
+from surefoot._world.bodies import FRAME, ROW, describe_body, put_box
+from surefoot._world.poses import HISTORY, next_below
 from surefoot.backend import BODY, HIT, FunctionPointer
 
 _POINTER = np.dtype([("function", "i8"), ("user_data", "i8")], align=True)
 _DIRECT = np.dtype(
     [
         *((name, SHARED[name]) for name in SHARED.names or ()),
+        ("rules", "i8"),
         ("pointers", _POINTER, len(HOOKS)),
         ("found", BUFFER),
         ("candidates", BUFFER),
@@ -72,52 +82,80 @@ _SHARES_FOR_A_THREAD = 2
 class DirectDriver:
     def __init__(
         self,
-        world: World,
+        scene: Scene,
         probe_shape: int,
         carry_riders: Callable[[], None],
         pointers: Mapping[str, FunctionPointer],
     ) -> None:
         """`carry_riders` is called whenever a character has moved under another."""
-        self._world, self._probe_shape, self._pointers = world, probe_shape, pointers
+        self._world, self._events, self._probe_shape, self._pointers = (
+            scene.world,
+            scene.events,
+            probe_shape,
+            pointers,
+        )
         self._carry_riders = carry_riders
         self._workspace = self._new_workspace()
         self._idle: list[Workspace] = []
 
-    def move(
-        self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
-    ) -> tuple[bytes, bytes]:
-        """Move `members` in their order, and return the events of their hits and of their crossings."""
-        world = self._world
+    def move_one(self, who: Lone, x: float, y: float, z: float, dt: float) -> bytes | None:
+        """`move` for a plain move of a lone character, in as little Python as can be. `None` if it has not moved."""
+        world, work = self._world, self._workspace
+        if world.dirty or world.platform_moved:
+            return None
+        world.epoch += 1
+        world.moved[who] = None
+        outcome = _MOVE_ONE.call(
+            work.address, who._rules.address, world.bodies.rows, world.history, world.shapes.bounds, who._settings,
+            who._states, who._slot, x, y, z, dt, world.epoch,
+        )  # fmt: skip
+        if outcome is None:
+            return b""
+        status, done, hits, crossings = outcome
+        if not done:
+            return None
+        own = buffer_events(self._events, work.events(hits, crossings))
+        if status != DONE and self._recover(work, who, status, who._slot, OWN):
+            self._carry_riders()
+        return own
+
+    def move(self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order) -> bytes:
+        """Move `members` in their order, and buffer their events unless it is a trial. Returns those of their hits."""
         if not (who._single or who._collides_with_own):
             return self._move_loose_crowd(who, members, velocities, order)
-        hits = crossings = b""
-        while True:
-            if world.dirty:
-                world.flush()
+        world, work, hits = self._world, self._workspace, []
+        while len(members):
+            world.flush()
             world.moved[who] = None
-            done, more_hits, more_crossings = self._run(
-                self._workspace, who, members, velocities, order, True
-            )
-            hits, crossings = hits + more_hits, crossings + more_crossings
-            if done < 0:
-                return hits, crossings
+            status, done, events = self._run(work, who, members, velocities, order, True)
+            hits.append(buffer_events(self._events, events, order.kind))
+            if status != DONE and self._recover(work, who, status, who._slots[members[done - 1]], order.kind):
+                self._carry_riders()
             members = members[done:]
-            self._carry_riders()
+        return b"".join(hits)
 
     def _move_loose_crowd(
         self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
-    ) -> tuple[bytes, bytes]:
-        def run(first: int, end: int) -> tuple[bytes, bytes]:
-            work = self._take_idle()
-            _, hits, crossings = self._run(work, who, members[first:end], velocities, order, False)
+    ) -> bytes:
+        def run(first: int, end: int) -> list[Events]:
+            work, parts = self._take_idle(), []
+            while first < end:
+                status, done, events = self._run(work, who, members[first:end], velocities, order, False)
+                if status != DONE:
+                    self._recover(work, who, status, 0, order.kind)
+                parts.append(events)
+                first += done
             self._idle.append(work)
-            return hits, crossings
+            return parts
 
         prepare_loose_crowd(self._world, who, order)
-        events = joined_events(self._world.workers.map(run, len(members), _SHARE, _SHARES_FOR_A_THREAD))
-        if order[1] != CARRIED and any_carries(self._world.bodies.rows, who._slots):
+        parts = self._world.workers.map(run, len(members), _SHARE, _SHARES_FOR_A_THREAD)
+        hits = buffer_events(
+            self._events, joined_events([events for part in parts for events in part]), order.kind
+        )
+        if may_carry(self._world, who._slots, order.kind):
             self._carry_riders()
-        return events
+        return hits
 
     def _run(
         self,
@@ -127,32 +165,26 @@ class DirectDriver:
         velocities: Floats,
         order: Order,
         in_turn: bool,
-    ) -> tuple[int, bytes, bytes]:
-        """Move members until one has moved under a rider. Returns how many that took or else -1, and their events."""
-        world, first = self._world, 0
-        while True:
-            status, first, hits, crossings = _MOVE_MEMBERS.call(
-                work.address, who._rules.address, world.bodies.rows, world.history, world.shapes.bounds, who._settings,
-                who._states, who._slots, members, velocities, order, in_turn, first,
-            )  # fmt: skip
-            if status == DONE or status == CARRIER_MOVED:  # noqa: SIM109
-                return (
-                    first if status else -1,
-                    work.events("hits", hits) if hits else b"",
-                    work.events("crossings", crossings) if crossings else b"",
-                )
-            if status == NEEDS_ROOM:
-                work.make_room()
-                continue
-            if in_turn:
-                world.dirty[who] = None
+    ) -> tuple[int, int, Events]:
+        """Move members until Python is needed. Returns the status, how many have moved, and their events."""
+        world = self._world
+        status, done, hits, crossings = _MOVE_MEMBERS.call(
+            work.address, who._rules.address, world.bodies.rows, world.history, world.shapes.bounds, who._settings,
+            who._states, who._slots, members, velocities, order, in_turn,
+        )  # fmt: skip
+        return status, done, work.events(hits, crossings)
+
+    def _recover(self, work: Workspace, who: Mover, status: int, slot: int, kind: int) -> bool:
+        """Do what a kernel has returned for. Returns whether the character in `slot` has riders to be carried."""
+        if status == NEEDS_ROOM:
+            work.make_room()
+        elif status != CARRIER_MOVED:
+            self._world.dirty[who] = None
             if status != NEEDS_FLUSH:
-                raise world.host.fault(
-                    HOOKS[status - BAD_ANSWER], "its function pointer failed, or gave a malformed answer"
-                )
-            world.flush()
-            if world.bodies.rows["carries"][who._slots[members[first - 1]]] and order[1] != CARRIED:
-                return first, work.events("hits", hits), work.events("crossings", crossings)
+                hook = HOOKS[status - BAD_ANSWER]
+                raise self._world.host.fault(hook, "its function pointer failed, or gave a malformed answer")
+            return may_carry(self._world, np.array([slot], np.int32), kind)
+        return status == CARRIER_MOVED
 
     def _take_idle(self) -> Workspace:
         try:
@@ -168,61 +200,96 @@ class DirectDriver:
 
 @kernel
 def _move_members(
-    address: int,
-    rules: int,
-    rows: Table,
-    history: Table,
-    bounds: Table,
-    settings: Table,
-    states: Table,
-    slots: Table,
-    members: Table,
-    velocities: Table,
-    order: Order,
-    in_turn: bool,
-    first: int,
-) -> tuple[int, int, int, int]:
-    """Move `members[first:]`, until Python is needed. Those that move `in_turn` tell the backend where they went.
+    address: int, rules: int, rows: Table, history: Table, bounds: Table, settings: Table, states: Table, slots: Table,
+    members: Table, velocities: Table, order: Order, in_turn: bool,
+) -> tuple[int, int, int, int]:  # fmt: skip
+    """Move members until Python is needed. Those that move `in_turn` tell the backend where they went.
 
-    Returns the status, the member to go on from, and the numbers of hits and of crossings so far.
+    Returns the status, and the numbers of members that have moved, of hits and of crossings.
     """
-    work = record_at(address, _DIRECT)
-    queries, character = work.queries, work.character
-    queries.bodies, queries.body_count, queries.rows, work.status = (
-        pointer_to(rows),
-        len(rows),
-        work.rows.address,
-        DONE,
-    )
-    queries.history = pointer_to(history)
-    if first == 0:
-        work.hits.count = work.crossings.count = 0
-    while first < len(members) and work.status == DONE:
-        index = members[first]
-        queries.slot, state = slots[index], states[index]
-        start_move(
-            queries,
-            character,
-            settings[0],
-            state,
-            bounds[rows[queries.slot].shape],
-            row(velocities, index),
-            order,
+    work, done = _open(address, rules, rows, history), 0
+    while done < len(members) and work.status == DONE:
+        index = members[done]
+        done += _move(
+            work, bounds, settings[0], states[index], slots[index], row(velocities, index), order, in_turn
         )
-        if _find_candidates(work, state, bounds, in_turn) and call_pointer(rules, (address,)):
-            if commit_move(queries, character, queries.passing, state) and in_turn:
-                work.status = CARRIER_MOVED
-            if in_turn and rows[queries.slot].dirty:
-                _tell_backend(work, rows[queries.slot], bounds)
-            first += 1
-    return work.status, first, work.hits.count, work.crossings.count
+    return work.status, done, work.hits.count, work.crossings.count
 
 
-_MOVE_MEMBERS = Direct(_move_members)
+@kernel
+def _move_one(
+    address: int, rules: int, rows: Table, history: Table, bounds: Table, settings: Table, states: Table, slot: int,
+    x: float, y: float, z: float, dt: float, epoch: int,
+) -> tuple[int, int, int, int] | None:  # fmt: skip
+    """`_move_members` for a lone character. It returns `None` for a move that leaves Python nothing to do."""
+    work, order = _open(address, rules, rows, history), Order(dt, wide(OWN), epoch, 0.0, wide(0), wide(0))
+    done = wide(_move(work, bounds, settings[0], states[0], slot, (x, y, z), order, True))
+    if work.status == DONE and work.hits.count + work.crossings.count == 0:
+        return None
+    return work.status, done, work.hits.count, work.crossings.count
+
+
+_MOVE_MEMBERS, _MOVE_ONE = Direct(_move_members), Direct(_move_one)
 
 
 @inline
-def _find_candidates(work: Record, state: Record, bounds: Table, sees_own_group: bool) -> bool:
+def _open(address: int, rules: int, rows: Table, history: Table) -> Record:
+    work = record_at(address, _DIRECT)
+    work.queries.bodies, work.queries.body_count, work.queries.history = (
+        pointer_to(rows),
+        len(rows),
+        pointer_to(history),
+    )
+    work.rules, work.queries.rows, work.status, work.hits.count, work.crossings.count = (
+        rules,
+        work.rows.address,
+        DONE,
+        0,
+        0,
+    )
+    return work
+
+
+@subkernel
+def _move(
+    work: Record,
+    bounds: Table,
+    settings: Record,
+    state: Record,
+    slot: int,
+    velocity: Vector,
+    order: Order,
+    in_turn: bool,
+) -> bool:
+    """Make one move. If it could not be made, the status says why."""
+    queries, character = work.queries, work.character
+    select(queries, slot)
+    start_move(queries, character, settings, state, bounds, velocity, order)
+    if not (
+        _find_candidates(work, state, bounds, in_turn, order)
+        and call_pointer(work.rules, (pointer_to(work),))
+    ):
+        return False
+    if (
+        order.kind != TRIAL
+        and commit_move(queries, character, queries.passing, state, order.epoch)
+        and in_turn
+    ):
+        work.status = CARRIER_MOVED
+    below = slot if in_turn and body_at(queries, slot).dirty else NOTHING
+    while below != NOTHING:
+        _tell_backend(work, below, bounds)
+        is_linked = body_at(queries, slot).is_linked
+        below = (
+            next_below(array_at(queries.history, queries.body_count, HISTORY), slot, below)
+            if is_linked
+            else NOTHING
+        )
+    return True
+
+
+@inline
+def _find_candidates(work: Record, state: Record, bounds: Table, sees_own_group: bool, order: Order) -> bool:
     queries, pointer = work.queries, work.pointers[FIND_IN_BOXES]
     lower, upper = reach_of(queries, work.character)
     put_box(work.box, 0, lower, upper)
@@ -237,11 +304,13 @@ def _find_candidates(work: Record, state: Record, bounds: Table, sees_own_group:
         array_at(work.found.address, (max(count, 0), 2), np.int32),
         array_at(work.candidates.address, max(count, 0), np.int32),
     )
-    solids, triggers = choose_candidates(queries, work.character, bounds, found, sees_own_group, chosen)
+    solids, triggers = choose_candidates(
+        queries, work.character, bounds, found, sees_own_group, order, chosen
+    )
     if count < 0 or solids < 0:
         work.status = BAD_ANSWER + FIND_IN_BOXES
         return False
-    open_queries(queries, state, work.candidates.address, solids, triggers)
+    open_queries(queries, work.character, state, work.candidates.address, solids, triggers)
     return True
 
 
@@ -264,10 +333,14 @@ def _answer(address: int, what: int, count: int) -> int:
 
 
 @inline
-def _tell_backend(work: Record, body: Record, bounds: Table) -> None:
+def _tell_backend(work: Record, slot: int, bounds: Table) -> None:
     """Flush the body that has just moved. If the backend does not take it, it stays dirty for the Python hooks."""
     narrow, broad, described = work.pointers[SET_BODIES], work.pointers[SET_BOXES], pointer_to(work.body)
-    describe_body(body, bounds, work.queries.slot, work.body, work.box, 0)
+    body = body_at(work.queries, slot)
+    if body.part == FRAME:
+        body.moved, body.dirty = True, False
+        return
+    describe_body(body, bounds, slot, work.body, work.box, 0)
     bodies = call_pointer(narrow.function, (narrow.user_data, described, 1))
     # A `BODY` starts with its id, so it serves as the array of ids too.
     boxes = call_pointer(broad.function, (broad.user_data, described, pointer_to(work.box), 1))

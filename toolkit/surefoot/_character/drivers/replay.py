@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.drivers import rounds
-from surefoot._character.drivers.crowds import any_carries, joined_events, prepare_loose_crowd
+from surefoot._character.drivers.shared import buffer_events, joined_events, may_carry, prepare_loose_crowd
 from surefoot._character.drivers.state import Order
 from surefoot._character.drivers.waves import waves_of
 from surefoot._character.drivers.workspace import (
@@ -16,13 +16,15 @@ from surefoot._character.drivers.workspace import (
     HOOKS,
     NEEDS_ROOM,
     PENDING,
+    Events,
+    Lone,
     Mover,
     Workspace,
 )
-from surefoot._character.rules.records import CARRIED
 from surefoot._geometry.checks import Floats
 from surefoot._kernels import Direct
 from surefoot._scene.contact_events import CONTACT_EVENT
+from surefoot._scene.scene import Scene
 from surefoot._world.world import World
 from surefoot.backend import HIT
 
@@ -31,7 +33,7 @@ BATCH = 1024
 
 _NO_HITS = np.zeros(0, HIT)
 _AHEAD = np.array([[-1.5], [1.5]])
-_BEGIN, _RUN_ROUND, _ANY_CARRIES = Direct(rounds.begin), Direct(rounds.run_round), Direct(any_carries)
+_BEGIN, _RUN_ROUND = Direct(rounds.begin), Direct(rounds.run_round)
 
 Observer = Callable[[Workspace, NDArray[Any], NDArray[Any], NDArray[Any]], None]
 """Is shown each round's answers: to the contact queries, the sweeps and the rays."""
@@ -54,16 +56,14 @@ class Batch:
             work.make_room()
         return work.arrays["boxes"][: len(members)]
 
-    def finish(self, found: NDArray[np.int32], observer: Observer | None = None) -> tuple[bytes, bytes]:
+    def finish(self, found: NDArray[np.int32], observer: Observer | None = None) -> Events:
         """Make the moves among what the broadphase `found` in their boxes. Returns their hits and crossings."""
         host, work, arrays = self._world.host, self.work, self.work.arrays
         answers = _NO_HITS, _NO_HITS, _NO_HITS
         while True:
             status, contacts, sweeps, rays, hits, crossings = _RUN_ROUND.call(work.address, found, *answers)
             if status == DONE:
-                return work.events("hits", hits) if hits else b"", work.events(
-                    "crossings", crossings
-                ) if crossings else b""
+                return work.events(hits, crossings)
             if status == NEEDS_ROOM:
                 work.make_room()
                 continue
@@ -80,51 +80,64 @@ class Batch:
 
 
 class ReplayDriver:
-    def __init__(self, world: World, probe_shape: int, carry_riders: Callable[[], None]) -> None:
+    def __init__(self, scene: Scene, probe_shape: int, carry_riders: Callable[[], None]) -> None:
         """`carry_riders` is called whenever a character may have moved under another."""
-        self._world, self._probe_shape, self._carry_riders = world, probe_shape, carry_riders
-        self._batch = Batch(world, probe_shape)
+        self._world, self._events, self._probe_shape, self._carry_riders = (
+            scene.world,
+            scene.events,
+            probe_shape,
+            carry_riders,
+        )
+        self._batch = Batch(scene.world, probe_shape)
         self._idle: list[Batch] = []
         self._nearby = _Nearby()
 
-    def move(
-        self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
-    ) -> tuple[bytes, bytes]:
-        """Move `members` as if in their order, and return the events of their hits and of their crossings."""
+    def move_one(self, who: Lone, x: float, y: float, z: float, dt: float) -> None:
+        """It has no quicker way for a lone character."""
+
+    def move(self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order) -> bytes:
+        """Move `members` as if in their order, and buffer their events unless it is a trial. Returns their hits."""
         world, batch = self._world, self._batch
         if who._single:
             world.flush(who)
             world.dirty[who] = None
-            events = batch.finish(self._nearby.find(world, batch.begin(who, members, velocities, order)))
-            self._after_moving(who._slots, order)
-            return events
-        if who._collides_with_own:
-            world.flush()
-            boxes = [
-                batch.begin(who, members[first : first + BATCH], velocities, order).copy()
-                for first in range(0, len(members), BATCH)
-            ]
-            parts, world.dirty[who] = [], None
-            for wave in waves_of(world, who, members, np.concatenate(boxes)):
-                parts += self._move_together(who, wave, velocities, order)
-                world.flush_slots(who._slots[wave])
-                self._after_moving(who._slots[wave], order)
-                world.dirty[who] = None
+            parts = [batch.finish(self._nearby.find(world, batch.begin(who, members, velocities, order)))]
+        elif who._collides_with_own:
+            return self._move_in_waves(who, members, velocities, order)
         else:
             prepare_loose_crowd(world, who, order)
             parts = self._move_together(who, members, velocities, order)
-            self._after_moving(who._slots, order)
-        hits, crossings = joined_events(parts)
-        return _by_mover(hits), _by_mover(crossings)
-
-    def _after_moving(self, slots: NDArray[np.int32], order: Order) -> None:
-        if order[1] != CARRIED and _ANY_CARRIES.call(self._world.bodies.rows, slots):
+        hits = self._buffer(parts, order)
+        if may_carry(world, who._slots, order.kind):
             self._carry_riders()
+        return hits
+
+    def _move_in_waves(
+        self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
+    ) -> bytes:
+        world, parts, hits = self._world, [], b""
+        world.flush()
+        boxes = [
+            self._batch.begin(who, members[first : first + BATCH], velocities, order).copy()
+            for first in range(0, len(members), BATCH)
+        ]
+        for wave in waves_of(world, who, members, np.concatenate(boxes)):
+            world.dirty[who] = None
+            parts += self._move_together(who, wave, velocities, order)
+            world.flush_slots(world.with_descendants(who._slots[wave]))
+            if may_carry(world, who._slots[wave], order.kind):
+                hits, parts = hits + self._buffer(parts, order), []
+                self._carry_riders()
+        return hits + self._buffer(parts, order)
+
+    def _buffer(self, parts: list[Events], order: Order) -> bytes:
+        hits, crossings = parts[0] if len(parts) == 1 else joined_events(parts)
+        return buffer_events(self._events, (_by_mover(hits), _by_mover(crossings)), order.kind)
 
     def _move_together(
         self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order
-    ) -> list[tuple[bytes, bytes]]:
-        def run(first: int, end: int) -> tuple[bytes, bytes]:
+    ) -> list[Events]:
+        def run(first: int, end: int) -> Events:
             try:
                 batch = self._idle.pop()
             except IndexError:

@@ -7,7 +7,9 @@ round's batch and halts the move. Once the hooks have answered, the move is run 
 import numpy as np
 
 from surefoot._character.drivers.candidates import choose_candidates, reach_of
-from surefoot._character.drivers.state import STATE, Order, commit_move, start_move
+from surefoot._character.drivers.committing import commit_move
+from surefoot._character.drivers.starting import select, start_move
+from surefoot._character.drivers.state import STATE, Order
 from surefoot._character.drivers.workspace import (
     BAD_ANSWER,
     BUFFER,
@@ -31,7 +33,7 @@ from surefoot._character.rules.channel import (
     in_world,
 )
 from surefoot._character.rules.measures import NOTHING
-from surefoot._character.rules.records import CHARACTER, VECTOR
+from surefoot._character.rules.records import CHARACTER, TRIAL, VECTOR
 from surefoot._kernels import (
     Callback,
     Record,
@@ -95,6 +97,7 @@ REPLAY = np.dtype(
         ("states", "i8"),  # an address
         ("bounds", "i8"),  # an address
         ("rules", "i8"),
+        ("order", [(name, kind) for name, kind in Order.__annotations__.items()]),
         ("sees_own_group", "?"),
         ("is_first_round", "?"),
         ("current", "i8"),  # the move that is being run
@@ -152,6 +155,8 @@ def begin(
         pointer_to(bounds),
     )
     work.rules, work.sees_own_group, queries.history = rules, sees_own_group, pointer_to(history)
+    kept = work.order
+    kept.dt, kept.kind, kept.epoch, kept.pusher_reach, kept.ignored, kept.ignored_count = order
     work.is_first_round, work.has_checkpoint = True, False
     work.moves.count = work.active.count = count
     work.hits.count = work.crossings.count = work.entries.count = work.rows.count = 0
@@ -160,13 +165,13 @@ def begin(
         move, index = _move_at(work, k), members[k]
         array_at(work.active.address, count, np.int32)[k] = k
         move.index, move.slot, move.pending, move.first_entry = index, slots[index], NOTHING, _END
-        queries.slot = move.slot
+        select(queries, move.slot)
         start_move(
             queries,
             move.character,
             settings[0],
             states[index],
-            bounds[rows[move.slot].shape],
+            bounds,
             row(velocities, index),
             order,
         )
@@ -193,10 +198,12 @@ def run_round(
         active[count] = k
         count += not _run(work, k)
     work.active.count = count
-    for k in range(0 if count > 0 or work.queries.is_tracing else work.moves.count):
+    for k in range(
+        0 if count > 0 or work.order.kind == TRIAL or work.queries.is_tracing else work.moves.count
+    ):
         move = _move_at(work, k)
-        work.queries.slot = move.slot
-        commit_move(work.queries, move.character, move.passing, _state_of(work, move))
+        select(work.queries, move.slot)
+        commit_move(work.queries, move.character, move.passing, _state_of(work, move), work.order.epoch)
     return (
         DONE if count == 0 else PENDING,
         work.contacts.count,
@@ -231,16 +238,18 @@ def _check_round(work: Record, found: Table, contacts: Table, sweeps: Table, ray
 @inline
 def _share_candidates(work: Record, found: Table) -> bool:
     """Give each move its run of the broadphase's rows. False if those are malformed."""
-    end, bounds = 0, array_at(work.bounds, _ANY, BOUNDS)
+    end, bounds, kept = 0, array_at(work.bounds, _ANY, BOUNDS), work.order
+    order = Order(kept.dt, kept.kind, kept.epoch, kept.pusher_reach, kept.ignored, kept.ignored_count)
     for k in range(work.moves.count):
         move, first = _move_at(work, k), end
         while end < len(found) and found[end, 0] == k:
             end += 1
-        work.queries.slot, move.first_candidate = move.slot, first
+        select(work.queries, move.slot)
+        move.first_candidate = first
         own = array_at(pointer_to(found) + 8 * first, (end - first, 2), np.int32)
         chosen = array_at(work.chosen.address + 4 * first, end - first, np.int32)
         move.solids, move.triggers = choose_candidates(
-            work.queries, move.character, bounds, own, work.sees_own_group, chosen
+            work.queries, move.character, bounds, own, work.sees_own_group, order, chosen
         )
         if move.solids < 0:
             return False
@@ -281,17 +290,15 @@ def _log_answers(work: Record, contacts: Table, sweeps: Table, rays: Table) -> N
 def _run(work: Record, k: int) -> bool:
     """Run a move from its start, or from its checkpoint. Returns whether it got to its end."""
     move, candidates = _move_at(work, k), work.candidates.address + 4 * _move_at(work, k).first_candidate
-    work.current, work.next_entry, work.character, work.queries.slot = (
-        k,
-        move.first_entry,
-        move.character,
-        move.slot,
-    )
+    work.current, work.next_entry, work.character = k, move.first_entry, move.character
+    select(work.queries, move.slot)
     _copy_candidates(move, work.chosen, work.candidates)
     if work.has_checkpoint:
         work.queries = work.at_checkpoint
     else:
-        open_queries(work.queries, _state_of(work, move), candidates, move.solids, move.triggers)
+        open_queries(
+            work.queries, work.character, _state_of(work, move), candidates, move.solids, move.triggers
+        )
     is_over = call_pointer(work.rules, (pointer_to(work),)) != 0
     if is_over:
         move.character, move.passing = work.character, work.queries.passing

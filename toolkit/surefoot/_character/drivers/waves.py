@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.drivers.workspace import Mover
+from surefoot._character.rules import tolerances as tol
 from surefoot._geometry.checks import Floats
 from surefoot._kernels import Table, inline, kernel
 from surefoot._world.world import World
@@ -35,6 +36,14 @@ def waves_of(
     )
     heights, bounds = centres[:, 0, world.up], world.shapes.bounds[world.bodies.rows["shape"][slots[0]]]
     is_above = np.abs(heights[later] - heights[earlier]) > bounds["half"][world.up] + bounds["radius"]
+    # A member with an up of its own may have any neighbour overhead, and one with children reaches beyond its box.
+    is_tilted = (
+        np.abs(world.bodies.rows["rotation"][slots][:, [0, 3 - world.up]]).max(axis=1) > tol.UPRIGHT_ROTATION
+    )
+    is_above, is_stacked = (
+        is_above | is_tilted[later] | is_tilted[earlier],
+        is_stacked | world.bodies.rows["is_linked"][slots],
+    )
     _assign_waves(later[by_later], earlier[by_later], is_above[by_later], boxes, is_stacked, waves)
     in_waves = waves.argsort(kind="stable")
     return np.split(members[in_waves], np.flatnonzero(np.diff(waves[in_waves])) + 1)

@@ -9,7 +9,17 @@ from numpy.typing import NDArray
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import QUERIES
 from surefoot._character.rules.records import CHARACTER
-from surefoot._kernels import Callback, Record, address_of, grown, inline, pointer_to, record_at, subkernel
+from surefoot._kernels import (
+    Callback,
+    Record,
+    address_of,
+    grown,
+    inline,
+    pointer_to,
+    put_quaternion,
+    record_at,
+    subkernel,
+)
 from surefoot._scene.contact_events import CONTACT_EVENT
 from surefoot._world.world import World
 from surefoot.backend import Capability
@@ -37,7 +47,11 @@ SHARED = np.dtype(
 )
 """The start of both drivers' records, so the address of `queries` is that of the whole."""
 
+Events = tuple[bytes, bytes]
+"""Rows of `CONTACT_EVENT`: the hits and the crossings."""
+
 _FIRST_CAPACITY = 64
+_EVENT_SIZE = CONTACT_EVENT.itemsize
 
 
 class Mover(Protocol):
@@ -47,8 +61,13 @@ class Mover(Protocol):
     _rules: ClassVar[Callback]
     _collides_with_own: bool
     _slots: NDArray[np.int32]
+    _children: Any
     _states: NDArray[Any]
     _settings: NDArray[Any]
+
+
+class Lone(Mover, Protocol):
+    _slot: int
 
 
 class Workspace:
@@ -70,7 +89,7 @@ class Workspace:
         queries = self.record["queries"]
         queries["answer"], queries["up"], queries["probe_shape"] = answer.address, world.up, probe_shape
         queries["tolerance"] = world.host.tolerance
-        queries["knows_surfaces"] = Capability.SURFACE_NORMALS in world.host.capabilities
+        queries["has_surface_normals"] = Capability.SURFACE_NORMALS in world.host.capabilities
         for name, item in {"hits": CONTACT_EVENT, "crossings": CONTACT_EVENT, **items}.items():
             self._use(name, np.zeros(_FIRST_CAPACITY, item))
 
@@ -80,8 +99,12 @@ class Workspace:
             if (wanted := self.record[name]["wanted"].item()) > len(array):
                 self._use(name, grown(array, wanted))
 
-    def events(self, name: str, count: int) -> bytes:
-        return self._bytes[name][: count * CONTACT_EVENT.itemsize].tobytes()
+    def events(self, hits: int, crossings: int) -> Events:
+        """Copies of the first so many of each."""
+        return (
+            self._bytes["hits"][: hits * _EVENT_SIZE].tobytes() if hits else b"",
+            self._bytes["crossings"][: crossings * _EVENT_SIZE].tobytes() if crossings else b"",
+        )
 
     def _use(self, name: str, array: NDArray[Any]) -> None:
         self.arrays[name], self._bytes[name] = array, array.reshape(-1).view(np.uint8).data
@@ -104,10 +127,13 @@ def halt(queries: Record, status: int) -> int:
 
 
 @subkernel
-def open_queries(queries: Record, state: Record, candidates: int, solids: int, triggers: int) -> None:
+def open_queries(
+    queries: Record, character: Record, state: Record, candidates: int, solids: int, triggers: int
+) -> None:
     """Make `queries` ready for a run of one move, whose candidates are at the address `candidates`."""
     queries.candidates, queries.solid_count = candidates, solids
     queries.first_trigger, queries.trigger_count, queries.halted = solids, triggers, False
+    put_quaternion(queries.rotation, character.rotation)
     queries.set_aside = queries.passing.count = queries.hits.count = queries.path.count = 0
     for k in range(tol.MAX_PASSING):
         queries.was_passing[k] = state.passing[k]

@@ -15,7 +15,6 @@ from surefoot._character.rules.channel import (
 )
 from surefoot._character.rules.measures import (
     NOTHING,
-    UP,
     is_squeezed,
     is_walkable,
     slop,
@@ -29,6 +28,7 @@ from surefoot._kernels import (
     Vector,
     aim,
     cross,
+    dot,
     inline,
     length,
     put,
@@ -46,13 +46,14 @@ class Cast(NamedTuple):
     inside: bool
     fraction: float
     body: int
+    triangle: int
     point: Vector
     normal: Vector
 
 
 @inline
 def miss() -> Cast:
-    return Cast(False, False, 1.0, wide(NOTHING), ZERO, ZERO)
+    return Cast(False, False, 1.0, wide(NOTHING), wide(NOTHING), ZERO, ZERO)
 
 
 @inline
@@ -94,8 +95,12 @@ def sweep_body(queries: Record, body: int, start: Vector, motion: Vector, margin
 def lower_probe(queries: Record, centre: Vector, direction: Vector, drop: float) -> Cast:
     """Lower the probe capsule, which lies level along `direction`, by `drop`."""
     query = prepare_query(queries, 0.0, NOTHING)
-    query.shape, query.escape, query.rotation[3] = queries.probe_shape, False, math.sqrt(0.5)
-    put(query.rotation, in_world(queries, scale(cross(UP, direction), math.sqrt(0.5))))
+    query.shape, query.escape = queries.probe_shape, False
+    # A capsule lies along the world's up axis. Turn that the short way to whichever end of `direction` is nearer.
+    axis, along = (0.0, 1.0, 0.0) if queries.up == 1 else (0.0, 0.0, 1.0), in_world(queries, direction)
+    along = along if dot(axis, along) >= 0.0 else scale(along, -1.0)
+    query.rotation[3] = cosine = math.sqrt((1.0 + dot(axis, along)) / 2)
+    put(query.rotation, scale(cross(axis, along), 0.5 / cosine))
     return _sweep_query(queries, centre, (0.0, -drop, 0.0))
 
 
@@ -139,4 +144,4 @@ def _nearest(queries: Record, rows: Table, query: int, reach: float) -> Cast:
     hit = rows[best]
     fraction = min(max(hit.distance / reach, 0.0), 1.0) if reach > 0.0 else 0.0
     point, normal = y_up(queries, vec(hit.point)), y_up(queries, vec(hit.normal))
-    return Cast(True, hit.inside, fraction, wide(hit.body), point, normal)
+    return Cast(True, hit.inside, fraction, wide(hit.body), wide(hit.triangle), point, normal)

@@ -19,9 +19,11 @@ from surefoot._kernels import (
     pointer_to,
     put_quaternion,
     subkernel,
+    to_world,
     view,
 )
-from surefoot._world.bodies import ROW
+from surefoot._kernels.vectors import stored_axes, to_local
+from surefoot._world.bodies import ROW, whole_of
 from surefoot._world.filters import sort_by_id
 from surefoot._world.poses import HISTORY
 from surefoot.backend import HIT, QUERY, RAY
@@ -42,11 +44,14 @@ QUERIES = np.dtype(
         ("up", "i8"),
         ("tolerance", "f8"),
         ("probe_shape", "i8"),
-        ("knows_surfaces", "?"),
+        ("has_surface_normals", "?"),
         ("is_tracing", "?"),
         # Set for each move
         ("halted", "?"),
+        ("is_tilted", "?"),  # the character's up is not the world's
         ("stage", "i4"),
+        ("axes", "f8", (3, 3)),  # if so, the world directions of the rules' axes
+        ("rotation", "f8", 4),  # of the character
         ("slot", "i8"),  # of the character
         ("bodies", "i8"),  # the address of the table of bodies
         ("body_count", "i8"),
@@ -100,7 +105,20 @@ def body_at(queries: Record, slot: int) -> Record:
 
 @inline
 def history_of(queries: Record, slot: int) -> Record:
-    return array_at(queries.history, queries.body_count, HISTORY)[slot]
+    """The history of the component that a body belongs to."""
+    return array_at(queries.history, queries.body_count, HISTORY)[whole_at(queries, slot)]
+
+
+@inline
+def whole_at(queries: Record, slot: int) -> int:
+    """The slot of the component that a body belongs to. `NOTHING` stays as it is."""
+    return whole_of(array_at(queries.bodies, queries.body_count, ROW), slot) if slot >= 0 else slot
+
+
+@inline
+def knows_surfaces(queries: Record) -> bool:
+    """Whether contacts have their `surface`. Where faces meet, a backend chooses by the world's up."""
+    return queries.has_surface_normals and not queries.is_tilted
 
 
 @view
@@ -142,23 +160,31 @@ def bring_back(queries: Record) -> None:
 
 @subkernel
 def prepare_query(queries: Record, margin: float, only: int) -> Record:
-    """The query in hand, for the character's shape against the solids; or against `only` one, if that is a slot."""
+    """The query in hand, for the character's shape against the solids; or against `only` the component in a slot."""
     query, body = queries.query, body_at(queries, queries.slot)
     query.first, query.count = queries.set_aside, queries.solid_count - queries.set_aside
     query.shape, query.margin = body.shape, margin
-    put_quaternion(query.rotation, body.rotation)
+    put_quaternion(query.rotation, queries.rotation)
     if only >= 0:
-        place = place_of(queries, only)
-        query.first, query.count = max(place, 0), place >= 0
+        solids, query.count = solids_of(queries), 0
+        for k in range(
+            len(solids) - 1, queries.set_aside - 1, -1
+        ):  # the parts of a compound lie side by side
+            if body_at(queries, solids[k]).id == body_at(queries, only).id:
+                query.first, query.count = k, query.count + 1
     return query
 
 
 @inline
 def y_up(queries: Record, v: Vector) -> Vector:
     """A world vector in the rules' axes. Cycling the three is exact, and keeps them right-handed."""
+    if queries.is_tilted:
+        return to_local(stored_axes(queries.axes), v)
     return v if queries.up == 1 else (v[1], v[2], v[0])
 
 
 @inline
 def in_world(queries: Record, v: Vector) -> Vector:
+    if queries.is_tilted:
+        return to_world(stored_axes(queries.axes), v)
     return v if queries.up == 1 else (v[2], v[0], v[1])

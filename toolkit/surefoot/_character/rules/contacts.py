@@ -9,6 +9,7 @@ from surefoot._character.rules.channel import (
     ask,
     body_at,
     in_world,
+    knows_surfaces,
     prepare_query,
     remark,
     y_up,
@@ -45,7 +46,7 @@ def collect_contacts(queries: Record, character: Record, contacts: Record) -> No
 def collect_at(queries: Record, character: Record, contacts: Record, position: Vector, margin: float) -> None:
     """Fill `contacts` with what is within `margin` of the character at `position`."""
     rows, face = _ask_contacts(queries, position, margin, NOTHING)[0], miss()
-    if not queries.knows_surfaces and is_pierced(queries, character, rows):
+    if not knows_surfaces(queries) and is_pierced(queries, character, rows):
         face = find_piercing_face(queries, character, position)
         rows = _ask_contacts(queries, position, margin, NOTHING)[0]
     pass_through_entered(queries, character, rows)
@@ -56,9 +57,10 @@ def collect_at(queries: Record, character: Record, contacts: Record, position: V
             continue
         new.separation, new.body, new.triangle = hit.distance - character.skin, hit.body, hit.triangle
         new.role, new.is_hit = UNKNOWN, False
+        new.is_pushable = body_at(queries, hit.body).layer & character.push_mask != 0
         put(new.point, y_up(queries, vec(hit.point)))
         put(new.normal, y_up(queries, vec(hit.normal)))
-        put(new.surface, y_up(queries, vec(hit.surface)) if queries.knows_surfaces else ZERO)
+        put(new.surface, y_up(queries, vec(hit.surface)) if knows_surfaces(queries) else ZERO)
         if hit.distance < 0.0:
             leave_by_the_face(queries, character, new, position, face)
         character.clearance = min(character.clearance, new.separation + character.skin)
@@ -135,3 +137,4 @@ def _share_surface(kept: Record, dropped: Record) -> None:
     is_same &= dot(vec(kept.normal), vec(dropped.normal)) > tol.SAME_DIRECTION
     if is_same and dropped.surface[1] > kept.surface[1]:
         put(kept.surface, vec(dropped.surface))
+        kept.body, kept.triangle, kept.is_pushable = dropped.body, dropped.triangle, dropped.is_pushable

@@ -20,7 +20,6 @@ from surefoot._character.rules.contacts import collect_at
 from surefoot._character.rules.depenetration import displace, shortest_push
 from surefoot._character.rules.falling import starts_in_the_air, take_off
 from surefoot._character.rules.measures import (
-    NOTHING,
     UP,
     at_height,
     feet,
@@ -31,6 +30,7 @@ from surefoot._character.rules.measures import (
     plane_height,
 )
 from surefoot._character.rules.platforms import set_aside_travellers
+from surefoot._character.rules.readings import take_readings
 from surefoot._character.rules.records import CARRIED, CONTACTS
 from surefoot._character.rules.reports import record_hit, record_hits, record_path
 from surefoot._character.rules.stages import Limit, Stage, Verdict
@@ -68,6 +68,8 @@ class _Trial(NamedTuple):
 def move_discretely(queries: Record, character: Record) -> None:
     """Follow the platform, get free, and take substeps. After a checkpoint it goes on where it was."""
     contacts = on_stack(1, CONTACTS)[0]
+    put(character.carry, add(vec(character.carry), vec(character.momentum.drift)))
+    put(character.momentum.drift, ZERO)
     record_path(queries, character)
     if not has_moved(character):
         if not _follow_platform_and_get_free(queries, character, contacts):
@@ -82,6 +84,8 @@ def move_discretely(queries: Record, character: Record) -> None:
         _take_substep(queries, character, contacts)
         checkpoint(queries)
     record_path(queries, character)
+    contacts.count, character.has_stepped = 0, True
+    take_readings(queries, character, contacts, character.ground)
 
 
 @inline
@@ -236,7 +240,9 @@ def _raised(character: Record, contacts: Record, trial: _Trial, motion: Vector) 
     allowed = max(character.step_height, by_slope) if character.grounded else character.skin
     if motion[1] > 0.0 or trial.position[1] + lift - character.position[1] > allowed + character.epsilon:
         return _Trial(trial.position, miss())
-    footing = Cast(True, False, 0.0, wide(support.body), vec(support.point), vec(support.normal))
+    footing = Cast(
+        True, False, 0.0, wide(support.body), wide(support.triangle), vec(support.point), vec(support.normal)
+    )
     return _Trial(at_height(trial.position, trial.position[1] + lift), footing)
 
 
@@ -262,8 +268,9 @@ def _go(queries: Record, character: Record, trial: _Trial) -> None:
     footing = trial.ground
     if footing.blocked:
         if not character.grounded and not character.request.was_grounded:
-            record_hit(queries, character, footing.body, NOTHING, footing.point, footing.normal)
+            record_hit(queries, character, footing.body, footing.triangle, footing.point, footing.normal)
         character.grounded, character.vertical_speed, character.ground.body = True, 0.0, footing.body
+        character.ground.triangle = footing.triangle
         put(character.ground.point, footing.point)
         put(character.ground.normal, footing.normal)
     elif character.grounded:

@@ -1,7 +1,7 @@
 """In the air: take off, fall, slide along what is in the way, and land."""
 
 from surefoot._character.rules import tolerances as tol
-from surefoot._character.rules.channel import remark
+from surefoot._character.rules.channel import remark, whole_at
 from surefoot._character.rules.ground import stand_on
 from surefoot._character.rules.measures import (
     UP,
@@ -14,6 +14,7 @@ from surefoot._character.rules.measures import (
     lowest_own_separation,
     restored_separation,
 )
+from surefoot._character.rules.momentum import inherit_momentum
 from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.records import GROUND
 from surefoot._character.rules.reports import record_hits
@@ -48,9 +49,10 @@ def starts_in_the_air(character: Record) -> bool:
 def take_off(character: Record) -> None:
     """Leave the ground. The mean velocity over the time left puts every frame's end on the exact parabola."""
     gained = character.gravity * character.time_left
+    lift = inherit_momentum(character)
     character.grounded = False
     character.mean_rise = character.request.rise + character.vertical_speed - gained / 2
-    character.vertical_speed -= gained
+    character.vertical_speed += lift - gained
 
 
 @subkernel
@@ -66,7 +68,7 @@ def land(queries: Record, character: Record, contacts: Record) -> bool:
             if dot(velocity, normal) < -tol.NEGLIGIBLE:
                 is_inside = contact.separation < -character.epsilon
                 contact.is_hit |= is_inside or goes_into(contact, scale(velocity, character.time_left))
-        elif character.mean_rise <= 0.0 and dot(velocity, normal) <= tol.NEGLIGIBLE:
+        elif _is_coming_down(queries, character, contact):
             stand_on(character, contact)
             contact.role, contact.is_hit, character.vertical_speed = (
                 GROUND,
@@ -89,6 +91,18 @@ def fall(queries: Record, character: Record, contacts: Record) -> Substep:
     if not possible or length(motion) > length(desired) + tol.LONGEST_CORRECTION * character.skin:
         motion, possible = _slide(character, contacts, desired, 0.0)
     return take_substep(queries, character, contacts, motion if possible else ZERO, character.time_left, True)
+
+
+@inline
+def _is_coming_down(queries: Record, character: Record, contact: Record) -> bool:
+    """Whether the character nears a contact from above. A lift that threw it may catch it on its way up."""
+    rise, momentum = character.mean_rise, character.momentum
+    if not character.request.was_grounded and whole_at(queries, contact.body) == momentum.last_ground:
+        rise -= max(momentum.inherited[1], 0.0)
+    return (
+        rise <= 0.0
+        and dot(at_height(vec(character.request.velocity), rise), vec(contact.normal)) <= tol.NEGLIGIBLE
+    )
 
 
 @inline
@@ -146,6 +160,7 @@ def _rest_if_wedged(queries: Record, character: Record, contacts: Record) -> Non
             contacts.items[highest_face(character, contacts)],
         )
         character.vertical_speed, ground.body, ground.is_guessed = 0.0, support.body, False
+        ground.triangle = support.triangle
         put(ground.point, vec(support.point))
         put(ground.normal, UP)
         put(ground.slope, UP)

@@ -11,7 +11,7 @@ from surefoot._kernels import ZERO, Record, Vector, advance, dot, normalize, put
 def stand_on(character: Record, contact: Record) -> None:
     ground, surface = character.ground, vec(contact.surface)
     character.grounded, character.wedged = True, False
-    ground.body, ground.is_guessed = contact.body, surface == ZERO
+    ground.body, ground.triangle, ground.is_guessed = contact.body, contact.triangle, surface == ZERO
     put(ground.point, vec(contact.point))
     put(ground.normal, surface if is_walkable(character, surface) else vec(contact.normal))
     put(ground.slope, vec(contact.normal))
@@ -32,3 +32,4 @@ def find_ground_normal(queries: Record, character: Record, last_normal: Vector) 
         hit = cast_rays(queries, 1)[0]
         if hit.blocked and is_walkable(character, hit.normal):
             put(ground.normal, hit.normal)
+            ground.triangle = hit.triangle if hit.body == ground.body else ground.triangle

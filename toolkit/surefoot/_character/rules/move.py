@@ -9,6 +9,7 @@ from surefoot._character.rules.ground import find_ground_normal
 from surefoot._character.rules.measures import along_slope, at_height, has_moved, is_touching
 from surefoot._character.rules.placing import stand_on_step_edge
 from surefoot._character.rules.platforms import follow_platform
+from surefoot._character.rules.readings import take_readings
 from surefoot._character.rules.records import CARRIED, CONTACTS, GROUND, STOOD_ON
 from surefoot._character.rules.reports import record_path
 from surefoot._character.rules.resting import rest_unless_it_gains
@@ -34,6 +35,7 @@ def move(queries: Record, character: Record) -> None:
             remark(queries, Verdict.CRUSHED)
         character.in_the_open = last.ends_move and _is_in_the_open(character, contacts)
         find_ground_normal(queries, character, vec(stood_on[0].normal))
+        take_readings(queries, character, contacts, stood_on[0])
     record_path(queries, character)
 
 

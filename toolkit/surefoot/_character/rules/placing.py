@@ -28,7 +28,7 @@ def stand_on_step_edge(queries: Record, character: Record, contacts: Record) -> 
     floor = under if is_walkable(character, under.normal) else behind
     if not is_walkable(character, floor.normal):
         return False
-    ground.body = floor.body
+    ground.body, ground.triangle = floor.body, floor.triangle
     put(ground.point, floor.point)
     put(ground.normal, floor.normal)
     support = find_support(queries, character, contacts, False, False)

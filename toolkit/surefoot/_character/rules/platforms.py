@@ -1,5 +1,7 @@
 """Platform motion: the character follows what it stands on, and stays ahead of what a timed move brings."""
 
+import numpy as np
+
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.casts import sweep, sweep_body, sweep_margin
 from surefoot._character.rules.channel import (
@@ -10,10 +12,13 @@ from surefoot._character.rules.channel import (
     remark,
     set_aside,
     solids_of,
+    whole_at,
     y_up,
 )
-from surefoot._character.rules.measures import NOTHING, UP, flat_length, is_walkable, slop
+from surefoot._character.rules.contacts import collect_at
+from surefoot._character.rules.measures import NOTHING, UP, flat, flat_length, is_walkable, slop
 from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
+from surefoot._character.rules.records import CONTACTS
 from surefoot._character.rules.stages import Limit, Stage
 from surefoot._kernels import (
     ZERO,
@@ -27,19 +32,31 @@ from surefoot._kernels import (
     normalize,
     on_stack,
     put,
+    put_quaternion,
     scale,
     sub,
     subkernel,
     vec,
 )
+from surefoot._kernels.quaternions import quaternion
 from surefoot._world.poses import motion_at
 
 
 @subkernel
 def follow_platform(queries: Record, character: Record) -> None:
-    """Sweep the character by its platform's motion and by any push, against all that does not travel with it."""
+    """Sweep the character by its carry, any push and its drift, against all that does not travel with it."""
     queries.stage, carry = Stage.PLATFORM, vec(character.carry)
-    if carry == ZERO and character.ground.tilt == 0.0 and character.request.pusher_reach == 0.0:
+    drift, has_turned = (
+        vec(character.momentum.drift),
+        quaternion(queries.rotation) != quaternion(body_at(queries, queries.slot).rotation),
+    )
+    if (
+        carry == ZERO
+        and drift == ZERO
+        and not has_turned
+        and character.ground.tilt == 0.0
+        and character.request.pusher_reach == 0.0
+    ):
         return
     if character.ground.tilt > 0.0:
         carry = _onto_tilted_platform(queries, character, carry)
@@ -50,6 +67,13 @@ def follow_platform(queries: Record, character: Record) -> None:
     if push != ZERO:
         _set_aside_pushers(queries, character, carry)
         character.crushed = dot(_slide(queries, character, push), normalize(push)) > character.skin
+        if not character.grounded:
+            put(character.momentum.carried, add(vec(character.momentum.carried), push))
+    if drift != ZERO:
+        _set_aside_vehicle(queries, character)
+        _slide(queries, character, drift)
+    if has_turned and character.shape.rounding == 0.0:
+        _keep_turn_if_free(queries, character)
     character.in_the_open = False
     put(character.request.start, vec(character.position))  # its own move starts here
 
@@ -61,7 +85,7 @@ def set_aside_travellers(queries: Record, character: Record) -> None:
     for k in range(len(solids)):
         body = body_at(queries, solids[k])
         if (
-            solids[k] == platform
+            whole_at(queries, solids[k]) == platform
             or body.travels
             or body.waits
             or _moves_with_platform(queries, character, solids[k])
@@ -78,9 +102,39 @@ def _moves_with_platform(queries: Record, character: Record, slot: int) -> bool:
     if own.epoch == 0 or own.epoch < platforms.epoch:
         return False
     here = in_world(queries, vec(character.position))
-    motion = motion_at(here, own.position, own.rotation, body_at(queries, slot))
-    carried = motion_at(here, platforms.position, platforms.rotation, body_at(queries, character.ground.body))
+    motion, carried = last_motion(queries, slot, here), last_motion(queries, character.ground.body, here)
     return length(sub(motion, carried)) < length(carried)
+
+
+@inline
+def _set_aside_vehicle(queries: Record, character: Record) -> None:
+    """Leave out what has moved since the character's last move by about its drift, as the ship that it jumped from."""
+    momentum, here = character.momentum, in_world(queries, vec(character.position))
+    drift = vec(momentum.drift)
+    for slot in solids_of(queries):
+        if not character.grounded and 0 < momentum.epoch <= history_of(queries, slot).epoch:
+            motion = y_up(queries, last_motion(queries, slot, here))
+            if length(sub(flat(motion), drift)) < length(drift):
+                set_aside(queries, slot)
+
+
+@inline
+def _keep_turn_if_free(queries: Record, character: Record) -> None:
+    """Take back the turn with the platform if it has swung a corner of the character into something still."""
+    set_aside_travellers(queries, character)
+    collect_at(queries, character, on_stack(1, CONTACTS)[0], vec(character.position), 0.0)
+    bring_back(queries)
+    if character.clearance < 0.0:
+        put_quaternion(queries.rotation, body_at(queries, queries.slot).rotation)
+        put_quaternion(character.rotation, queries.rotation)
+    character.clearance = np.inf
+
+
+@subkernel
+def last_motion(queries: Record, slot: int, point: Vector) -> Vector:
+    """How far a point of a body went when the body was last posed. Both are in world axes."""
+    history = history_of(queries, slot)
+    return motion_at(point, history.position, history.rotation, body_at(queries, whole_at(queries, slot)))
 
 
 @inline
@@ -106,7 +160,7 @@ def _push_of_movers(queries: Record, character: Record, carry: Vector) -> Vector
     push = ZERO
     for slot in solids_of(queries):
         body = body_at(queries, slot)
-        if not body.travels or slot == character.ground.body:
+        if not body.travels or whole_at(queries, slot) == character.ground.body:
             continue
         travel = y_up(queries, vec(history_of(queries, slot).travel))
         relative = sub(add(carry, push), travel)

@@ -16,6 +16,9 @@ SETTINGS = np.dtype(
         ("skin", "f8"),
         ("gravity", "f8"),
         ("slide_push", "f8"),  # for the discrete controller
+        ("push_mask", "i8"),
+        ("inherit_velocity", "?"),
+        ("turn_with_ground", "?"),
     ],
     align=True,
 )
@@ -31,8 +34,12 @@ _SHAPE = np.dtype(
     align=True,
 )
 
-OWN, PASSIVE, CARRIED = range(3)
-"""The kinds of move. A `CARRIED` one only follows its platform; a `PASSIVE` one also gets free and finds ground."""
+OWN, TRIAL, PASSIVE, CARRIED = range(4)
+"""The kinds of move.
+
+A `TRIAL` is a character's `OWN` move, made only to see what it would push. A `CARRIED` one only follows its
+platform, and a `PASSIVE` one also gets free and finds its ground.
+"""
 
 _REQUEST = np.dtype(
     [
@@ -51,6 +58,7 @@ _REQUEST = np.dtype(
 STOOD_ON = np.dtype(
     [
         ("body", "i4"),  # or -1
+        ("triangle", "i4"),
         ("is_guessed", "?"),  # the backend gave no surface normal, so `normal` is the contact's
         ("tilt", "f8"),  # how far its normal has turned since the last move
         ("point", *VECTOR),
@@ -59,6 +67,27 @@ STOOD_ON = np.dtype(
     ],
     align=True,
 )
+
+_MOMENTUM = np.dtype(
+    [
+        (
+            "carried",
+            *VECTOR,
+        ),  # how far platforms have carried it since its own last move; in the air, pushed it
+        ("ground_velocity", *VECTOR),
+        ("inherited", *VECTOR),  # the velocity of the ground that it has left
+        ("climb_rate", "f8"),  # how fast it was walking up a slope
+        ("drift", *VECTOR),  # how far a conveyor or the inherited velocity takes it in this move
+        ("last_ground", "i8"),  # the slot of what it stands on or has left, or -1
+        ("epoch", "i8"),  # the world's at its own last move, or 0
+    ],
+    align=True,
+)
+
+READINGS = np.dtype(
+    [("step_offset", "f8"), ("on_wall", "?"), ("on_ceiling", "?"), ("sliding", "?")], align=True
+)
+"""What a move says of itself, which no later move reads."""
 
 _USED = np.dtype(
     [
@@ -82,6 +111,7 @@ CHARACTER = np.dtype(
         ("request", _REQUEST),
         # The move changes these.
         ("position", *VECTOR),
+        ("rotation", "f8", 4),  # in world axes
         ("carry", *VECTOR),  # how far its platform has still to carry it
         ("displaced", *VECTOR),  # by depenetration, which is no part of its velocity
         ("time_left", "f8"),
@@ -96,6 +126,9 @@ CHARACTER = np.dtype(
             "in_the_open",
             "?",
         ),  # it touched nothing but plain ground, so it may set off without collecting contacts
+        ("has_stepped", "?"),  # up, or snapped down
+        ("momentum", _MOMENTUM),
+        ("readings", READINGS),
         ("ground", STOOD_ON),  # what it stands on, or last stood on
         ("refused_normal", *VECTOR),  # of the last step that it failed to climb
         ("used", _USED),  # how much of each limit
@@ -117,6 +150,7 @@ CONTACT = np.dtype(
         ("body", "i4"),
         ("triangle", "i4"),
         ("role", "i4"),
+        ("is_pushable", "?"),
         ("is_hit", "?"),  # it stops or deflects the move
     ],
     align=True,

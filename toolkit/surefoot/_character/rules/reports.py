@@ -2,19 +2,33 @@
 
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import in_world, remark
+from surefoot._character.rules.measures import flat, flat_length, is_walkable
+from surefoot._character.rules.records import TRIAL
 from surefoot._character.rules.stages import Limit
-from surefoot._kernels import Record, Vector, dot, each, length, put, sub, subkernel, vec
+from surefoot._kernels import Record, Vector, dot, each, inline, length, normalize, put, sub, subkernel, vec
 
 
 @subkernel
 def record_hits(queries: Record, character: Record, contacts: Record) -> None:
-    """Report the contacts that are marked as hits."""
+    """Report the contacts that are marked as hits. In a trial, the distance of each is how far to push it."""
     for contact in each(contacts):
         if contact.is_hit:
-            contact.is_hit = False
+            contact.is_hit, recorded = False, queries.hits.count
             record_hit(
                 queries, character, contact.body, contact.triangle, vec(contact.point), vec(contact.normal)
             )
+            if character.request.kind == TRIAL and queries.hits.count > recorded:
+                queries.hits.items[recorded].distance = _push_needed(character, contact)
+
+
+@inline
+def _push_needed(character: Record, contact: Record) -> float:
+    """How far a pushable wall would have to give way for the rest of the move to be free; or 0 for anything else."""
+    normal = vec(contact.normal)
+    if not contact.is_pushable or is_walkable(character, normal) or normal[1] < tol.CEILING:
+        return 0.0
+    into = -dot(vec(character.request.velocity), normalize(flat(normal))) * character.time_left
+    return max(into - contact.separation / flat_length(normal), 0.0)
 
 
 @subkernel

@@ -6,7 +6,7 @@ was. And it does not leave the ground for a slope that would only slide it back.
 
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.casts import sweep
-from surefoot._character.rules.channel import remark
+from surefoot._character.rules.channel import remark, whole_at
 from surefoot._character.rules.contacts import collect_contacts
 from surefoot._character.rules.falling import is_wedged
 from surefoot._character.rules.measures import (
@@ -98,7 +98,7 @@ def _is_held_up(queries: Record, character: Record, contacts: Record) -> bool:
     ground = character.ground
     for contact in each(contacts):
         is_same = (
-            contact.body == ground.body
+            whole_at(queries, contact.body) == ground.body
             and length(sub(vec(contact.point), vec(ground.point))) <= character.skin
         )
         is_against = ground.body != NOTHING and progress_of(character, vec(contact.normal)) < 0.0
@@ -130,7 +130,7 @@ def stop_before_steep_slope(queries: Record, character: Record, contacts: Record
     ):
         return False
     put(character.position, sub(vec(character.position), last.offset))
-    record_hit(queries, character, hit.body, NOTHING, hit.point, hit.normal)
+    record_hit(queries, character, hit.body, hit.triangle, hit.point, hit.normal)
     remark(queries, Verdict.TOO_STEEP_AHEAD)
     collect_contacts(queries, character, contacts)
     return True

@@ -72,6 +72,7 @@ def drop_to_ground(queries: Record, character: Record, contacts: Record, is_step
         if support.contact != NOTHING:
             if _depth_of(character, contacts.items[support.contact]) > deepest + character.epsilon:
                 break
+            character.has_stepped = True
             if slides == 0:
                 return support
             return _limit_slide(queries, character, contacts, support, on_face, first_slide, is_step_up)

@@ -34,7 +34,11 @@ def classify_contact(character: Record, contact: Record) -> int:
         )
         is_low = point[1] - ground_height(character, point) <= character.step_height + character.epsilon
         return GROUND if is_face or is_low else UNKNOWN
-    is_refused = refused > 1 or (refused == 1 and dot(normal, vec(character.refused_normal)) > tol.SAME_STEP)
+    is_refused = (
+        contact.is_pushable
+        or refused > 1
+        or (refused == 1 and dot(normal, vec(character.refused_normal)) > tol.SAME_STEP)
+    )
     return (
         WALL
         if is_refused or normal[1] < tol.CEILING or point[1] > _highest_step(character, point)

@@ -65,6 +65,12 @@ STEEPEST_LIMIT = 89.9
 STEEPEST_ALLOWANCE = 3.0
 """Rise over run. Allowances for slopes stop growing here, or a limit near 90° would make them endless."""
 
+UPRIGHT_ROTATION = 1e-6
+"""Of a quaternion's tilting parts. A character that leans less than this has the world's up."""
+
+TURNED_AWAY = 0.5
+"""Of `cos_max_slope`. Ground that a new up direction leaves steeper than this is not even looked for again."""
+
 # The plane solver
 
 PARALLEL = 1e-14

@@ -105,7 +105,7 @@ _USED = np.dtype(
 CHARACTER = np.dtype(
     [
         # These stay as they are during a move.
-        *SETTINGS.descr,
+        *((name, SETTINGS[name]) for name in SETTINGS.names or ()),
         ("epsilon", "f8"),  # a distance too small for the backend to be sure of
         ("shape", _SHAPE),
         ("request", _REQUEST),

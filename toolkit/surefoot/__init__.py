@@ -14,6 +14,7 @@ from surefoot._geometry.bounding import (
     bounding_sphere,
     oriented_bounding_box,
 )
+from surefoot._geometry.compound import Compound
 from surefoot._geometry.shapes import (
     Box,
     Capsule,
@@ -48,6 +49,7 @@ __all__ = [
     "CollisionComponent",
     "CollisionManager",
     "CollisionType",
+    "Compound",
     "ConfigError",
     "Contact",
     "ConvexHull",

@@ -1,6 +1,7 @@
 """What a manager holds, as things to draw."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -13,7 +14,10 @@ from surefoot._character.character import Character
 from surefoot._debug.triangles import as_mesh
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats
-from surefoot._geometry.shapes import SURFACES, Heightfield, Mesh
+from surefoot._geometry.compound import Compound, parts_of
+from surefoot._geometry.scaling import unscaled
+from surefoot._geometry.shapes import SURFACES, Heightfield, Mesh, Shape
+from surefoot._geometry.vectors import Quat
 from surefoot._manager.manager import CollisionManager
 from surefoot._scene.components import CollisionComponent
 from surefoot._scene.groups import Group
@@ -31,7 +35,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Exhibit:
-    """A component or a group: one mesh, turned by a (3, 3) matrix, at each of (n, 3) positions."""
+    """Bodies that look alike: one mesh, turned by a (3, 3) matrix, at each of (n, 3) positions."""
 
     name: str
     kind: Kind
@@ -57,7 +61,7 @@ def exhibits(manager: CollisionManager) -> list[Exhibit]:
     if not isinstance(manager, CollisionManager):
         raise checks.refuse("manager", "a CollisionManager", manager)
     owners: list[Any] = list(manager._scene.require_open().owners.values())
-    return [_exhibit(owner, manager.up) for owner in owners if not _is_empty(owner)]
+    return [exhibit for owner in owners for exhibit in _exhibits(owner, manager.up)]
 
 
 def as_path(path: object) -> Path:
@@ -66,27 +70,40 @@ def as_path(path: object) -> Path:
     return Path(path)
 
 
-def _is_empty(owner: CollisionComponent | Group) -> bool:
-    shape = owner.shape
-    is_all_holes = isinstance(shape, Heightfield) and shape.holes is not None and bool(shape.holes.all())
-    return is_all_holes or (isinstance(owner, Group) and len(owner) == 0)
+def _is_all_holes(shape: Shape) -> bool:
+    return isinstance(shape, Heightfield) and shape.holes is not None and bool(shape.holes.all())
 
 
-def _exhibit(owner: CollisionComponent | Group, up: str) -> Exhibit:
-    if isinstance(owner, Group):
-        turn, ids, positions = np.eye(3), owner.ids, owner.positions
-    else:
-        turn = np.transpose([owner.rotation.rotate(axis) for axis in np.eye(3)])
-        ids, positions = np.array([owner.id]), np.array([owner.position])
-    convex, mesh = not isinstance(owner.shape, SURFACES), as_mesh(owner._solid, up)
-    return Exhibit(owner.collision_type.value, _kind(owner), convex, mesh, turn, ids, positions)
+def _exhibits(owner: CollisionComponent | Group, up: str) -> Iterator[Exhibit]:
+    """One for each part of its shape, at each rotation that its bodies have."""
+    rows = owner._bodies.read(owner._slots)
+    rotations, which = np.unique(rows["rotation"], axis=0, return_inverse=True)
+    for k, rotation in enumerate(rotations.tolist()):
+        alike = rows[which.ravel() == k]
+        for index, (solid, offset, turned) in enumerate(parts_of(owner._solid, Quat(*rotation))):
+            shape, _ = unscaled(solid)
+            if not _is_all_holes(shape):
+                name = f"part {index} of compound" if isinstance(owner.shape, Compound) else shape._type.value
+                convex, turn = (
+                    not isinstance(shape, SURFACES),
+                    np.transpose([turned.rotate(axis) for axis in np.eye(3)]),
+                )
+                yield Exhibit(
+                    name,
+                    _kind(owner, convex),
+                    convex,
+                    as_mesh(solid, up),
+                    turn,
+                    alike["id"],
+                    alike["position"] + offset,
+                )
 
 
-def _kind(owner: CollisionComponent | Group) -> Kind:
+def _kind(owner: CollisionComponent | Group, convex: bool) -> Kind:
     if not owner.enabled:
         return Kind.DISABLED
     if owner.trigger:
         return Kind.TRIGGER
     if isinstance(owner, Character):
         return Kind.CHARACTER
-    return Kind.SURFACE if isinstance(owner.shape, SURFACES) else Kind.SOLID
+    return Kind.SOLID if convex else Kind.SURFACE

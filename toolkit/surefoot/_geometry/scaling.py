@@ -9,11 +9,15 @@ import numpy as np
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import MAX_COORDINATE
+from surefoot._geometry.compound import Compound, Part
 from surefoot._geometry.shapes import Box, Capsule, ConvexHull, Cylinder, Heightfield, Mesh, Shape, Sphere
 from surefoot._geometry.vectors import Vec3
 
 UNSCALED = Vec3(1.0, 1.0, 1.0)
 MIN_SCALE, MAX_SCALE = 1 / MAX_COORDINATE, MAX_COORDINATE
+
+_SHEAR = 1e-6
+"""Less shear than this is the rounding in a quarter turn."""
 
 
 @dataclass(unsafe_hash=True)  # nothing changes one, and a frozen one takes three times as long to make
@@ -64,12 +68,28 @@ def scaled(shape: Shape, scale: Vec3) -> Shape:
         case Capsule(radius=radius, height=height) | Cylinder(radius=radius, height=height):
             factor = _even_factor(shape, max(radius, height), scale)
             return type(shape)(radius * factor, height * factor)
+        case Compound(parts=parts):
+            whole = copy.copy(shape)
+            whole._set(parts=tuple(_scaled_part(k, part, scale) for k, part in enumerate(parts)))
+            return whole
     raise InputError(f"scale must be 1 for {shape!r}")
 
 
 def unscaled(shape: Shape) -> tuple[Shape, Vec3]:
     """The surface and the scale of a `ScaledSurface`. Any other shape is itself, at a scale of 1."""
     return (shape.surface, shape.scale) if type(shape) is ScaledSurface else (shape, UNSCALED)
+
+
+def _scaled_part(index: int, part: Part, scale: Vec3) -> Part:
+    """An uneven scale suits a part only if the part's own axes keep their directions."""
+    _require_in_range(part.shape, np.abs(part.position), scale)
+    own = scale
+    if not scale.x == scale.y == scale.z:
+        axes = np.array([part.rotation.rotate(axis) for axis in np.eye(3)])
+        own = Vec3(*(scale[k] for k in np.abs(axes).argmax(axis=1)))
+        if np.abs(axes * scale - axes * np.array(own)[:, None]).max() > _SHEAR * max(scale):
+            raise InputError(f"scale {tuple(scale)} is uneven, and would shear part {index}, which is turned")
+    return Part(scaled(part.shape, own), Vec3(*np.multiply(part.position, scale).tolist()), part.rotation)
 
 
 def _even_factor(shape: Shape, size: float, scale: Vec3) -> float:

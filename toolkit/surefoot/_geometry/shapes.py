@@ -27,10 +27,11 @@ class CollisionType(enum.Enum):
     CONVEX_HULL = "convex_hull"
     MESH = "mesh"
     HEIGHTFIELD = "heightfield"
+    COMPOUND = "compound"
 
 
 class Shape:
-    """The base of the seven shapes, for type annotations. It cannot be extended."""
+    """The base of the eight shapes, for type annotations. It cannot be extended."""
 
     _type: ClassVar[CollisionType]
 
@@ -253,7 +254,9 @@ SURFACES = (Mesh, Heightfield)
 
 
 def as_shape(name: str, value: Any) -> Shape:
-    if isinstance(value, CONVEX + SURFACES):
+    if isinstance(value, CONVEX + SURFACES) or (
+        isinstance(value, Shape) and getattr(value, "_type", None) is CollisionType.COMPOUND
+    ):
         return value
     if hasattr(value, "position") and hasattr(value, "shape"):
         raise InputError(f"{name} must be a shape, not a {type(value).__name__}; pass its .shape")

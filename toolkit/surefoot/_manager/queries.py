@@ -11,7 +11,7 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, Floats, VectorLike
 from surefoot._geometry.shapes import SURFACES, Shape, as_shape
 from surefoot._geometry.vectors import as_rotation
-from surefoot._queries import casts, contacts, overlaps, points, turning
+from surefoot._queries import casts, contacts, overlaps, points, sweeps
 from surefoot._queries.filter import Filter
 from surefoot._scene.components import CollisionComponent
 from surefoot._scene.groups import Member
@@ -141,21 +141,10 @@ class QueryMethods:
         triggers: bool = False,
     ) -> Hits:
         """The first hit of each of n sweeps of one shape. `starts` or `ends` may be one point for all."""
-        scene, keep, turn = (
-            self._scene,
-            self._ready(mask, ignore, triggers),
-            as_rotation("rotation", rotation),
-        )
+        keep, turn = self._ready(mask, ignore, triggers), as_rotation("rotation", rotation)
         first, last = _matched("starts", starts, "ends", ends)
-        number = scene.world.shapes.borrow(as_shape("shape", shape))
-
-        def cast(some: NDArray[np.int64]) -> NDArray[Any]:
-            return casts.cast_shapes(
-                scene.world, shape, number, turn, first.take(some, 0), last.take(some, 0), keep, False
-            )
-
         return hits_from(
-            casts.first_of_each(scene.world, first, cast, together=not isinstance(shape, SURFACES))
+            sweeps.sweep_many(self._scene.world, as_shape("shape", shape), turn, first, last, keep)
         )
 
     def overlap(
@@ -234,14 +223,14 @@ class QueryMethods:
         found = contacts.contacts(
             scene.world, as_shape("shape", shape), as_rotation("rotation", rotation), at, reach, keep
         )
-        return [contact_from(row, scene.handle(row["body"])) for row in found]
+        return [contact_from(scene, row, scene.handle(row["body"])) for row in found]
 
     def contact(self, a: Handle, b: Handle) -> Contact:
         """The distance or the depth between two components, of which at least one must be convex."""
         first, second = self._slot_of("a", a), self._slot_of("b", b)
         if first == second:
             raise InputError("a and b must be two different components")
-        return contact_from(overlaps.contact(self._scene.world, first, second))
+        return contact_from(self._scene, overlaps.contact(self._scene.world, first, second))
 
     def triangles(
         self, component: Handle, shape: Shape, position: VectorLike, *, rotation: VectorLike | None = None
@@ -277,20 +266,9 @@ class QueryMethods:
         self, shape: Shape, start: Any, end: Any, rotation: Any, end_rotation: Any, keep: Filter, every: bool
     ) -> list[Hit]:
         first, last = np.array([checks.vector("start", start)]), np.array([checks.vector("end", end)])
-        world, turn = self._scene.world, as_rotation("rotation", rotation)
-        number, swing = world.shapes.borrow(as_shape("shape", shape)), None
-        if end_rotation is not None:
-            end_turn = as_rotation("end_rotation", end_rotation)
-            swing = turning.swing_of(world, number, first[0], last[0], turn, end_turn)
-        if swing is None:
-            hits = casts.cast_shapes(world, shape, number, turn, first, last, keep, every)
-            if not every:
-                return [] if (hit := self._nearest(hits)) is None else [hit]
-            rows = casts.each_surface(world, hits, swept=True)
-        elif isinstance(shape, SURFACES):
-            raise InputError("end_rotation needs a convex shape; use a ConvexHull for a mesh that turns")
-        else:
-            rows = list(turning.cast_turning(world, swing, keep, every))
+        turn, shape = as_rotation("rotation", rotation), as_shape("shape", shape)
+        end_turn = None if end_rotation is None else as_rotation("end_rotation", end_rotation)
+        rows = sweeps.sweep_one(self._scene.world, shape, first, last, turn, end_turn, keep, every)
         return [hit_from(self._scene, row) for row in rows]
 
     def _slot_of(self, name: str, handle: Handle) -> int:

@@ -46,6 +46,7 @@ def _change_bodies(manager: CollisionManager) -> None:
     for _ in range(2):
         group.positions, ball.position, ball.shape = group.positions + 1, (1, 2, 3), _BALL
     manager.add(SphereCollisionComponent(1, parent=ball)).local_position = (1, 0, 0)
+    manager.overlap_point((0, 0, 0))
     manager.remove(ball)
     manager.restore(state)
 

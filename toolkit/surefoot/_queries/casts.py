@@ -108,7 +108,8 @@ def _neighbours_together(starts: Floats) -> NDArray[np.int64]:
 def nearest_first(world: World, hits: NDArray[Any]) -> NDArray[Any]:
     """Distances are compared to the backend's tolerance, so that ties are in one order on every backend."""
     coarse = np.round(hits["distance"] / max(world.host.tolerance, 1e-9) * 1e3)
-    return hits[np.lexsort((hits["triangle"], world.bodies.rows["id"][hits["body"]], coarse))]
+    rows, slots = world.bodies.rows, hits["body"]
+    return hits[np.lexsort((hits["triangle"], rows["part"][slots], rows["id"][slots], coarse))]
 
 
 def nearest(world: World, hits: NDArray[Any]) -> Any:
@@ -126,6 +127,8 @@ def each_surface(world: World, hits: NDArray[Any], swept: bool) -> list[Any]:
     for row in nearest_first(world, hits):
         point, normal, distance = row["point"], row["normal"], row["distance"]
         earlier = planes.setdefault(int(row["body"]), [])
+        if earlier and not world.bodies.rows["mesh"][row["body"]]:
+            continue
         if earlier:
             known = np.array(earlier)
             off = known[:, :3] @ point - known[:, 3] if swept else known[:, 4] - distance

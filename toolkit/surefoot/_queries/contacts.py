@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._geometry.checks import Floats
+from surefoot._geometry.compound import Compound, parts_of
 from surefoot._geometry.shapes import SURFACES, Shape
 from surefoot._geometry.vectors import Quat
 from surefoot._queries.casts import nearest_first, pack_shapes
@@ -32,7 +33,13 @@ def shape_query(
 def contacts(
     world: World, shape: Shape, rotation: Quat, position: Floats, margin: float, keep: Filter
 ) -> NDArray[Any]:
-    """Rows of `HIT`, deepest first."""
+    """Rows of `HIT`, deepest first. Each part of a compound has its own."""
+    if isinstance(shape, Compound):
+        each = [
+            contacts(world, p.shape, p.rotation, position + p.position, margin, keep)
+            for p in parts_of(shape, rotation)
+        ]
+        return nearest_first(world, np.concatenate(each, dtype=HIT))
     query, candidates = shape_query(world, shape, rotation, position, margin, keep)
     if isinstance(shape, SURFACES):
         query, candidates = query.copy(), candidates.copy()

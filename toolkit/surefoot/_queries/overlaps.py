@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from surefoot._errors import InputError
 from surefoot._geometry.checks import Floats
+from surefoot._geometry.compound import Compound, parts_of
 from surefoot._geometry.shapes import SURFACES, Shape
 from surefoot._geometry.vectors import Quat
 from surefoot._queries.casts import BATCH, FARTHEST, pack_shapes
 from surefoot._queries.filter import Filter, candidates_for
 from surefoot._queries.inner_edges import deepest_contacts
 from surefoot._queries.swapped import as_body, queries_of, swapped_query
+from surefoot._world.compounds import pieces_of
 from surefoot._world.world import World
 from surefoot.backend import Capability
 
@@ -24,6 +26,24 @@ def overlaps(
     world: World, shape: Shape, rotation: Quat, positions: Floats, keep: Filter
 ) -> NDArray[np.int64]:
     """Rows of (position's index, slot), in the order of the positions and then of the ids."""
+    found = np.concatenate(
+        [
+            _overlaps(world, part.shape, part.rotation, positions + part.position, keep)
+            for part in parts_of(shape, rotation)
+        ]
+    )
+    if len(found) < 2:
+        return found
+    ids = world.bodies.rows["id"][found[:, 1]]
+    order = np.lexsort((ids, found[:, 0]))
+    if world.has_compounds or isinstance(shape, Compound):
+        order = order[np.append(True, (np.diff(ids[order]) != 0) | (np.diff(found[order, 0]) != 0))]
+    return found[order]
+
+
+def _overlaps(
+    world: World, shape: Shape, rotation: Quat, positions: Floats, keep: Filter
+) -> NDArray[np.int64]:
     number = world.shapes.borrow(shape)
     is_mesh = isinstance(shape, SURFACES)
 
@@ -43,8 +63,7 @@ def overlaps(
         deep = hits["distance"] < -TOUCHING
         return np.stack([hits["query"][deep] + first, hits["body"][deep]], axis=1).astype(np.int64)
 
-    found = np.concatenate(world.workers.map(work, len(positions), len(positions) if is_mesh else BATCH))
-    return found[np.lexsort((world.bodies.rows["id"][found[:, 1]], found[:, 0]))] if len(found) > 1 else found
+    return np.concatenate(world.workers.map(work, len(positions), len(positions) if is_mesh else BATCH))
 
 
 def _touched_by_mesh(world: World, query: NDArray[Any], candidates: NDArray[np.int32]) -> list[int]:
@@ -60,24 +79,39 @@ def _touched_by_mesh(world: World, query: NDArray[Any], candidates: NDArray[np.i
 
 
 def contact(world: World, a: int, b: int) -> Any:
-    """The row of `HIT` that says how the bodies in two slots lie."""
-    rows, other = world.bodies.rows, np.array([b], np.int32)
+    """The row of `HIT` that says how the components in two slots lie: that of their nearest or deepest parts."""
+    others = np.array(pieces_of(world, b), np.int32)
+    return min(
+        (_contact(world, piece, others) for piece in pieces_of(world, a)), key=lambda hit: hit["distance"]
+    )
+
+
+def _contact(world: World, a: int, others: NDArray[np.int32]) -> Any:
+    rows = world.bodies.rows
     query = queries_of(rows, np.array([a]))
-    query["margin"] = FARTHEST
+    query["margin"], query["count"] = FARTHEST, len(others)
     if rows["mesh"][a]:
-        hits = swapped_query(world, "contacts", query[0], a, other)
+        hits = swapped_query(world, "contacts", query[0], a, others)
     else:
-        hits = deepest_contacts(world, query, other)
+        hits = deepest_contacts(world, query, others)
     if len(hits) == 0:
-        if rows["mesh"][a] or rows["mesh"][b]:
+        if rows["mesh"][a] or rows["mesh"][others].any():
             raise InputError("a and b have no distance, since the mesh has no triangle with an area")
         raise world.host.fault("contacts", "it gave no answer for two convex bodies within the margin")
-    return hits[np.argmin(hits["distance"])]
+    return hits[np.argmin(hits["distance"])].copy()
 
 
 def triangles(world: World, slot: int, shape: Shape, rotation: Quat, position: Floats) -> NDArray[np.int64]:
     """The triangles of the mesh in `slot` that a shape touches; for a mesh, pairs with the shape's own."""
     world.host.require(Capability.TRIANGLE_IDS, "name triangles")
+    if isinstance(shape, Compound):
+        if any(isinstance(part.shape, SURFACES) for part in shape.parts):
+            raise InputError("shape is a compound with a mesh in it; ask about each of its parts")
+        each = [
+            triangles(world, slot, p.shape, p.rotation, position + p.position)
+            for p in parts_of(shape, rotation)
+        ]
+        return np.unique(np.concatenate(each))
     query, _, _ = pack_shapes(world, world.shapes.borrow(shape), rotation, position, position, True)
     query["first"], query["count"] = 0, 1
     candidates = np.array([slot], np.int32)

@@ -31,6 +31,7 @@ RESULT = np.dtype(
         ("point", "f8", 3),
         ("normal", "f8", 3),
         ("triangle", "i8"),
+        ("part", "i4"),
         ("hit", "?"),
         ("started_inside", "?"),
     ],
@@ -95,13 +96,18 @@ def unpack_hits(rows: Table, hits: Table, indices: Table, results: Table) -> Non
             -1,
             False,
         )
+        result.part = -1
         put(result.point, ZERO)
         put(result.normal, ZERO)
         while k < len(hits) and hits[k].query == query:
             hit = hits[k]
             if hit.distance < result.distance:
                 result.hit, result.id, result.distance = True, rows[hit.body].id, hit.distance
-                result.triangle, result.started_inside = hit.triangle, hit.inside
+                result.triangle, result.started_inside, result.part = (
+                    hit.triangle,
+                    hit.inside,
+                    rows[hit.body].part - 1,
+                )
                 put(result.point, vec(hit.point))
                 put(result.normal, vec(hit.normal))
             k += 1

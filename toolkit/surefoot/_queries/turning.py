@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._geometry.checks import Floats
-from surefoot._geometry.vectors import Quat
+from surefoot._geometry.compound import Part
+from surefoot._geometry.vectors import IDENTITY, Quat
 from surefoot._queries.casts import pack_shapes
 from surefoot._queries.filter import Filter, candidates_for
 from surefoot._queries.inner_edges import face_normals, mend_starts, plane_slop
@@ -42,6 +43,8 @@ class Swing(NamedTuple):
     axis: Floats
     angle: float
     radius: float
+    part: Part
+    """The shape's pose in the frame that turns."""
 
     @property
     def length(self) -> float:
@@ -59,18 +62,29 @@ class Swing(NamedTuple):
         queries["position"] = self.start + times[:, None] * self.travel
         opposite = Quat(*np.append(self.axis, 0.0).tolist()) * self.rotation
         queries["rotation"] = np.cos(half) * self.rotation + np.sin(half) * opposite
+        if self.part.rotation != IDENTITY or any(self.part.position):
+            from scipy.spatial.transform import Rotation  # slow to import
+
+            frames = Rotation.from_quat(queries["rotation"].copy())
+            queries["position"] += frames.apply(np.array(self.part.position))
+            queries["rotation"] = (frames * Rotation.from_quat(self.part.rotation)).as_quat()
         return queries
 
 
-def swing_of(world: World, shape: int, start: Floats, end: Floats, first: Quat, last: Quat) -> Swing | None:
-    """The motion by the shortest arc, or `None` if turning changes nothing."""
+def angle_between(first: Quat, last: Quat) -> float:
+    """Radians along the shortest arc; 0 for what is only rounding."""
     *axis, w = last * first.inverse()
-    sine, bounds = math.hypot(*axis), world.shapes.bounds[shape]
-    radius = math.hypot(*(np.abs(bounds["centre"]) + bounds["half"]))
-    if sine < 1e-14 or radius == 0:
-        return None
-    unit = np.array(axis) / (sine if w >= 0 else -sine)
-    return Swing(shape, start, end - start, first, unit, 2 * math.atan2(sine, abs(w)), radius)
+    return 0.0 if (sine := math.hypot(*axis)) < 1e-14 else 2 * math.atan2(sine, abs(w))
+
+
+def swing_of(world: World, part: Part, start: Floats, end: Floats, first: Quat, last: Quat) -> Swing:
+    """The motion by the shortest arc, between two rotations that differ."""
+    *axis, w = last * first.inverse()
+    shape = world.shapes.borrow(part.shape)
+    bounds = world.shapes.bounds[shape]
+    radius = math.hypot(*(np.abs(bounds["centre"]) + bounds["half"])) + part.position.length()
+    unit = np.array(axis) / (math.hypot(*axis) * (1 if w >= 0 else -1))
+    return Swing(shape, start, end - start, first, unit, angle_between(first, last), radius, part)
 
 
 def cast_turning(world: World, swing: Swing, keep: Filter, every: bool) -> NDArray[Any]:

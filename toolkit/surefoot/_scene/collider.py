@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import VectorLike
+from surefoot._geometry.compound import Compound
 from surefoot._geometry.scaling import UNSCALED, scaled
 from surefoot._geometry.shapes import SURFACES, CollisionType, Shape, as_shape
 from surefoot._geometry.vectors import Vec3
@@ -20,6 +21,7 @@ from surefoot._scene.delegates import Delegate
 from surefoot._scene.handle import Handle
 from surefoot._scene.results import Event
 from surefoot._scene.scene import Scene
+from surefoot._world import compounds
 from surefoot._world.bodies import ROW, Bodies
 from surefoot._world.poses import NO_HISTORY
 
@@ -192,10 +194,14 @@ class Collider:
     def _set_solid(self, shape: Shape, scale: Vec3) -> None:
         old, solid, world = self._solid, scaled(shape, scale), self._scene and self._scene.world
         if world:
-            self._write("shape", world.shapes.acquire(solid))
+            number = world.shapes.acquire(solid)
+            compounds.remove_parts(world, self._slots)
+            self._write("shape", number)
         self._shape, self._scale, self._solid = shape, scale, solid
         self._write("mesh", isinstance(shape, SURFACES))
         if world:
+            if isinstance(solid, Compound):
+                compounds.add_parts(world, self._slots, solid)
             world.flush()  # no body may still use the old shape when it is freed
             world.shapes.release(old)
 
@@ -214,6 +220,14 @@ class Collider:
         self._write(name, value)
         if self._scene is not None:
             self._scene.track_reporting(self)
+            self._switch_parts()
+
+    def _switch_parts(self) -> None:
+        """Give the parts of a compound its switches."""
+        if isinstance(self._solid, Compound):
+            rows, slots = self._bodies.rows, compounds.part_slots(self._managed().world, self._slots)
+            for name, value in (self._switches | {"dirty": True}).items():
+                rows[name][slots] = value
 
     def _write(self, name: str, value: Any) -> None:
         self._bodies.rows[name][self._slots] = value

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import Floats, VectorLike
-from surefoot._geometry.shapes import SURFACES
+from surefoot._geometry.shapes import CONVEX
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._kernels import Table, Vector, kernel, put_row
 from surefoot._queries import paths
@@ -21,6 +21,7 @@ from surefoot._scene.light_state import NEIGHBOUR, LightState
 from surefoot._scene.motion import Movable
 from surefoot._scene.rebound import ROUNDING, STILL, clip, rebound
 from surefoot._scene.scene import Scene
+from surefoot._world.compounds import wholes_of
 from surefoot._world.filters import block
 from surefoot._world.poses import motion_at
 
@@ -53,8 +54,10 @@ def move_and_slide(scene: Scene, body: Light, velocity: Any, dt: Any, bounce: An
     bounce, friction = checks.number("bounce", bounce, 0, 1), checks.number("friction", friction, low=0)
     if body._is_character:
         raise InputError("move_and_slide is not for a character; call its move instead")
-    if isinstance(body._shape, SURFACES):
-        raise InputError("move_and_slide needs a convex shape; use a ConvexHull for a mesh or heightfield")
+    if not isinstance(body._shape, CONVEX):
+        raise InputError(
+            "move_and_slide needs a convex shape; use a ConvexHull for a mesh, heightfield or compound"
+        )
     checks.vector("the position after velocity times dt", body.position + velocity * dt)
 
     scene.world.flush(body)
@@ -83,7 +86,8 @@ def _follow_neighbours(path: LightPath, body: Light, last: LightState, dt: float
     _find_motions(rows, path.slot, near, path.position[:], motions, moved, solid)
     moving = near["id"][moved]
     for k in np.flatnonzero(solid & (near["id"] == last.ground))[:1]:
-        carry = Vec3(*motions[k].tolist())
+        belt = path.scene.world.history["surface_velocity"][wholes_of(path.scene.world, near["slot"][k])]
+        carry = Vec3(*(motions[k] + belt * dt).tolist())
         was, now = Quat(*near["rotation"][k].tolist()), Quat(*rows["rotation"][near["slot"][k]].tolist())
         if now != was:
             body.rotation = now * was.inverse() * body.rotation
@@ -102,7 +106,7 @@ def _find_motions(
     """For each neighbour that is still there: how it has moved a point, whether it has moved, and if it blocks."""
     for k in range(len(near)):
         was, now = near[k], rows[near[k].slot]
-        if now.id == was.id:
+        if now.id == was.id and now.part == was.part:
             put_row(motions, k, motion_at(point, was.position, was.rotation, now))
             solid[k] = block(rows[slot], now)
             for part in range(4):
@@ -204,6 +208,6 @@ def _neighbours(path: LightPath) -> NDArray[Any]:
     slots = slots[np.argsort(world.bodies.rows["id"][slots], kind="stable")]
     bodies, near = world.bodies.read(slots), np.zeros(len(slots), NEIGHBOUR)
     near["slot"] = slots
-    for name in ("id", "position", "rotation"):
+    for name in ("id", "part", "position", "rotation"):
         near[name] = bodies[name]
     return near

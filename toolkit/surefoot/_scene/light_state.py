@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from surefoot._geometry.vectors import Vec3
 from surefoot._scene.stored import from_columns, to_columns
 
-NEIGHBOUR = np.dtype([("id", "i8"), ("slot", "i4"), ("position", "f8", 3), ("rotation", "f8", 4)], align=True)
+NEIGHBOUR = np.dtype(
+    [("id", "i8"), ("slot", "i4"), ("part", "i4"), ("position", "f8", 3), ("rotation", "f8", 4)], align=True
+)
 """A body near a light body, at the pose that it had."""
 
 
@@ -34,7 +36,7 @@ class LightState(NamedTuple):
 
     def stored(self) -> tuple[Any, ...]:
         """As plain data, for a pickle."""
-        neighbours = to_columns(self.neighbours, ("id", "position", "rotation"))
+        neighbours = to_columns(self.neighbours, ("id", "part", "position", "rotation"))
         return tuple(self.position), tuple(self.velocity), tuple(self.acceleration), self.ground, neighbours
 
     @classmethod
@@ -44,8 +46,12 @@ class LightState(NamedTuple):
             Vec3(*position), Vec3(*velocity), Vec3(*acceleration), ground, from_columns(neighbours, NEIGHBOUR)
         )
 
-    def in_slots(self, slots_for: Callable[[NDArray[np.int64]], Any]) -> LightState:
+    def in_slots(
+        self, slots_for: Callable[[NDArray[np.int64]], Any], part_slot: Callable[[int, int], int]
+    ) -> LightState:
         """The same, for a table in which the neighbours may have other slots."""
         neighbours = self.neighbours.copy()
         neighbours["slot"] = slots_for(neighbours["id"])
+        for k in np.flatnonzero(neighbours["part"]):
+            neighbours["slot"][k] = part_slot(neighbours["slot"].item(k), neighbours["part"].item(k))
         return self._replace(neighbours=neighbours)

@@ -10,12 +10,15 @@ from surefoot._errors import SurefootError
 from surefoot._geometry.checks import Floats, VectorLike
 from surefoot._geometry.vectors import Vec3
 from surefoot._queries import paths
+from surefoot._queries.casts import nearest_first
 from surefoot._queries.swapped import refuse_meshes
 from surefoot._scene import timed_batch
 from surefoot._scene.contact_events import events_for
 from surefoot._scene.results import Hit, hit_from
 from surefoot._scene.scene import Owner, Scene
 from surefoot._scene.timed_moves import TimedMove
+from surefoot._world.compounds import pieces_of
+from surefoot.backend import HIT
 
 STOP_SHORT = 1e-3
 _NO_CARRIERS = np.zeros(0, np.int64)
@@ -31,6 +34,7 @@ class Movable(Owner, Protocol):
     """A component, as a kinematic move sees it."""
 
     _slot: int
+    _children: dict[Any, None] | None
 
     @property
     def position(self) -> Vec3: ...
@@ -44,10 +48,12 @@ def begin(scene: Scene, component: Movable, move: TimedMove) -> Hit | None:
         hit = _go(scene, component, move.end, move, _NO_CARRIERS)
         scene.timed.pop(component._key, None)
         return hit
-    if move.sweep and scene.world.bodies.rows["mesh"][component._slot]:
-        # Better refused now than in the middle of some later update.
-        for slots in _on_the_way(scene, component, move.end, move.ignored, _NO_CARRIERS)[1:]:
-            refuse_meshes(scene.world, slots, "sweep")
+    for piece in pieces_of(scene.world, component._slot) if move.sweep else ():
+        if scene.world.bodies.rows["mesh"][
+            piece
+        ]:  # better refused now than in the middle of some later update
+            for slots in _on_the_way(scene, component, piece, move.end, move.ignored, _NO_CARRIERS)[1:]:
+                refuse_meshes(scene.world, slots, "sweep")
     scene.timed[component._key] = move
     return None
 
@@ -57,8 +63,10 @@ def advance(scene: Scene, dt: float, errors: list[Exception]) -> Travelled | Non
     if not scene.characters:
         _advance_all(scene, dt, errors)
         return None
-    movers = [cast(Movable, scene.owners[key]) for key in scene.timed]
-    slots = np.array([mover._slot for mover in movers if not mover._switches["trigger"]], np.int32)
+    slots = scene.world.with_descendants(
+        np.array([cast(Movable, scene.owners[key])._slot for key in scene.timed], np.int32)
+    )
+    slots = slots[~scene.world.bodies.rows["trigger"][slots]]
     starts = scene.world.bodies.position[slots]
     _advance_all(scene, dt, errors)
     return (slots, starts, scene.world.bodies.position[slots]) if len(slots) else None
@@ -84,29 +92,52 @@ def _advance_all(scene: Scene, dt: float, errors: list[Exception]) -> None:
 
 
 def _on_the_way(
-    scene: Scene, component: Movable, end: Vec3, ignored: Any, carriers: Any
+    scene: Scene, component: Movable, piece: int, end: Vec3, ignored: Any, carriers: Any
 ) -> tuple[Any, Any, Any]:
-    world, slot = scene.world, component._slot
-    world.flush(None if world.bodies.rows["mesh"][slot] else component)
-    return paths.on_the_way(world, slot, component.position, end, ignored, carriers)
+    """`paths.on_the_way` for one of the bodies of a component that goes to `end`."""
+    world, start = scene.world, component.position
+    world.flush(None if world.bodies.rows["mesh"][piece] else component)
+    if piece != component._slot:
+        offset = Vec3(*world.bodies.position[piece].tolist()) - start
+        start, end = start + offset, end + offset
+    return paths.on_the_way(world, piece, start, end, ignored, carriers)
 
 
 def _go(scene: Scene, component: Movable, end: Vec3, move: TimedMove, carriers: Any) -> Hit | None:
-    world, start, slot, hit = scene.world, component.position, component._slot, None
-    if move.sweep and end != start:
-        query, solids, triggers = _on_the_way(scene, component, end, move.ignored, carriers)
-        if len(solids) and len(blockers := paths.blockers(world, slot, query, solids)[:1]):
-            hit = hit_from(scene, blockers[0])
-            query["length"] = travel = max(hit.distance - STOP_SHORT, 0.0)
-            end = start + query["direction"][0] * travel
-        if len(triggers):
-            scene.events.crossings.extend(
-                events_of(scene, slot, paths.crossings(world, slot, query, triggers))
-            )
-        if hit is not None:
-            scene.events.hits.extend(events_of(scene, slot, blockers))
+    hit = None
+    if move.sweep and end != component.position:
+        end, hit = _sweep(scene, component, end, move.ignored, carriers)
     component._place(end)
     return hit
+
+
+def _sweep(
+    scene: Scene, component: Movable, end: Vec3, ignored: Any, carriers: Any
+) -> tuple[Vec3, Hit | None]:
+    """Report what a component meets on its way to `end`. Returns where it must stop, and what stops it."""
+    world, slot, hit = scene.world, component._slot, None
+    if component._children:  # who rides on a child rides with the parent
+        carriers = np.union1d(carriers, world.bodies.rows["id"][world.with_descendants(component._slots)])
+    blockers, crossers = [], []
+    for piece in pieces_of(world, slot):
+        query, solids, triggers = _on_the_way(scene, component, piece, end, ignored, carriers)
+        if len(solids) and len(blocker := paths.blockers(world, piece, query, solids)[:1]):
+            blockers.append(blocker)
+        if len(triggers):
+            crossers.append((piece, query.copy(), triggers))
+    if blockers:
+        first = nearest_first(world, np.concatenate(blockers, dtype=HIT))[:1] if blockers[1:] else blockers[0]
+        hit = hit_from(scene, first[0])
+        travel = max(hit.distance - STOP_SHORT, 0.0)
+        end = component.position + query["direction"][0] * travel
+        for _, query, _ in crossers:
+            query["length"] = travel
+    if crossers:
+        crossed = np.concatenate([paths.crossings(world, *crosser) for crosser in crossers], dtype=HIT)
+        scene.events.crossings.extend(events_of(scene, slot, nearest_first(world, crossed)))
+    if hit is not None:
+        scene.events.hits.extend(events_of(scene, slot, first))
+    return end, hit
 
 
 def events_of(scene: Scene, slot: int, hits: NDArray[Any]) -> bytes:

@@ -16,12 +16,14 @@ from surefoot._scene.contact_events import (
     CONTACT_EVENT,
     events_for,
     joined,
+    order_by_pair,
     write_event,
 )
 from surefoot._scene.pair_cache import SLOT_BITS, SLOT_MASK, keys_of, slots_in
 from surefoot._scene.scene import Scene
 from surefoot._world.answers import is_in_broadphase
 from surefoot._world.bodies import FRAME, fetch
+from surefoot._world.compounds import wholes_of
 from surefoot._world.filters import report
 from surefoot._world.world import HasSlots, slots_of
 
@@ -48,6 +50,11 @@ def find_changes(scene: Scene) -> Changes:
     tested = _candidate_keys(scene, moved)
     parts = scene.world.workers.map(lambda first, end: _test(scene, tested[first:end]), len(tested), BATCH, 8)
     found, began = np.concatenate([keys for keys, _ in parts]), joined([events for _, events in parts])
+    if scene.world.has_compounds:
+        found = np.unique(keys_of(wholes_of(scene.world, slots_in(found))))
+        began = began[~np.isin(keys_of(began["slots"]), old)]
+        began = began[np.argsort(began["part"], kind="stable")]  # so that no slot decides which part speaks
+        began = began[order_by_pair(began)]
     pairs, ended = np.empty(len(old) + len(found), np.int64), np.empty(len(old), np.int64)
     kept, gone = _merge(rows, old, found, pairs, ended)
     return Changes(pairs[:kept], began, events_for(rows, slots_in(ended[:gone])))

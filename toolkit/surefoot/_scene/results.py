@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ class Hit:
             has no triangle ids.
         started_inside: Whether a sweep began in overlap. The normal is then the shortest way out.
         material: The name of the material of the mesh's face that was hit, or `None` if it has none.
+        part: The index of the part of a `Compound` that was hit, or `None` for other shapes.
     """
 
     component: Handle
@@ -41,6 +42,7 @@ class Hit:
     triangle: int | None
     started_inside: bool
     material: str | None = None
+    part: int | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,6 +57,7 @@ class Hits:
         normal: (n, 3), or zeros.
         triangle: (n,) the triangle, or -1.
         started_inside: (n,) whether a sweep began in overlap.
+        part: (n,) the part of a `Compound`, or -1.
     """
 
     hit: NDArray[np.bool_]
@@ -64,6 +67,7 @@ class Hits:
     normal: Floats
     triangle: NDArray[np.int64]
     started_inside: NDArray[np.bool_]
+    part: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
 
     def __len__(self) -> int:
         return len(self.hit)
@@ -80,6 +84,7 @@ class Contact:
         point_b: The nearest or deepest point of `b`.
         triangle: The nearest or deepest triangle, if one of the two is a mesh.
         component: What `contacts` found. `None` from `contact(a, b)`.
+        part: The index of the part of `b`, if that is a `Compound`.
     """
 
     distance: float
@@ -88,6 +93,7 @@ class Contact:
     point_b: Vec3
     triangle: int | None
     component: Handle | None = None
+    part: int | None = None
 
     @property
     def depth(self) -> float:
@@ -133,7 +139,14 @@ def hit_from(scene: Scene, row: Any) -> Hit:
     point, normal = Vec3(*vectors[:3]), Vec3(*vectors[3:])
     material = material_at(scene, slot, triangle, point, normal)
     return Hit(
-        scene.handle(slot), distance, point, normal, triangle if triangle >= 0 else None, inside, material
+        scene.handle(slot),
+        distance,
+        point,
+        normal,
+        triangle if triangle >= 0 else None,
+        inside,
+        material,
+        _part_in(scene, slot),
     )
 
 
@@ -153,10 +166,21 @@ def hits_from(results: NDArray[Any]) -> Hits:
     return Hits(**{name: results[name] for name in results.dtype.names or ()})
 
 
-def contact_from(row: Any, component: Handle | None = None) -> Contact:
+def contact_from(scene: Scene, row: Any, component: Handle | None = None) -> Contact:
     """From a row of `HIT`."""
-    _, _, triangle, _, distance, *vectors = _read_hit(row)
+    _, slot, triangle, _, distance, *vectors = _read_hit(row)
     point, normal = Vec3(*vectors[:3]), Vec3(*vectors[3:])
     return Contact(
-        distance, normal, point + normal * distance, point, triangle if triangle >= 0 else None, component
+        distance,
+        normal,
+        point + normal * distance,
+        point,
+        triangle if triangle >= 0 else None,
+        component,
+        _part_in(scene, slot),
     )
+
+
+def _part_in(scene: Scene, slot: int) -> int | None:
+    part = scene.world.bodies.rows["part"].item(slot) if scene.world.has_compounds else 0
+    return part - 1 if part > 0 else None

@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._errors import InputError
+from surefoot._geometry.compound import Compound
 from surefoot._geometry.shapes import Shape
 from surefoot._scene.event_buffer import EventBuffer
 from surefoot._scene.handle import Handle
 from surefoot._scene.light_state import LightState
 from surefoot._scene.pair_cache import PairCache
 from surefoot._scene.timed_moves import TimedMoves
+from surefoot._world import compounds
 from surefoot._world.bodies import Bodies
 from surefoot._world.world import World
 
@@ -116,6 +118,8 @@ class Scene:
         slots = self.world.insert(rows)
         if "surface_velocity" in owner._labels:
             self.world.history["surface_velocity"][slots] = owner._labels["surface_velocity"]
+        if isinstance(owner._solid, Compound):
+            compounds.add_parts(self.world, slots, owner._solid)
         return slots
 
     def detach(self, owner: Owner) -> None:
@@ -137,6 +141,7 @@ class Scene:
         """Free slots and end their overlaps. Returns their rows, as they would be in no manager."""
         if ended := self.pairs.remove(self.world.bodies.rows, slots):
             self.events.ends.extend(ended)
+        compounds.remove_parts(self.world, slots)
         return self.world.delete(slots)
 
     def rename(self, owner: Owner, old: str | None, new: str | None) -> None:
@@ -159,10 +164,8 @@ class Scene:
 
     def part_slot(self, slot: int, part: int) -> int:
         """The slot of the row with this `part` in the compound at `slot`; or `slot` itself, if it has none."""
-        if part <= 0:
-            return slot
-        rows, below = self.world.bodies.rows, self.world.with_descendants(np.array([slot], np.int32))
-        return int(next(iter(below[(rows["part"][below] == part) & (rows["frame"][below] == slot)]), slot))
+        pieces = compounds.pieces_of(self.world, slot) if part > 0 else []
+        return pieces[part - 1] if 0 < part <= len(pieces) else slot
 
     def find(self, number: int) -> Handle | None:
         """The component or member with an id."""

@@ -13,7 +13,9 @@ from surefoot._geometry.checks import Floats
 from surefoot._queries.clear_paths import clear_paths
 from surefoot._scene.scene import Scene
 from surefoot._scene.timed_moves import ARRIVAL
+from surefoot._world.bodies import FRAME
 from surefoot._world.poses import SET_POSITIONS
+from surefoot._world.world import World
 
 
 class Batch(NamedTuple):
@@ -40,11 +42,34 @@ def plan(scene: Scene, dt: float) -> Batch:
     share = np.minimum(elapsed, moves["duration"]) / moves["duration"]
     targets = moves["start"] + (moves["end"] - moves["start"]) * share[:, None]
     targets[arrived] = moves["end"][arrived]
-    free = ~world.bodies.rows["character"][slots]  # placing a character does more than write its row
+    linked = world.bodies.rows["is_linked"][slots]
+    free = ~(world.bodies.rows["character"][slots] | linked)  # placing these does more than write a row
     if moves["sweep"].any():
         world.flush()
-        free &= clear_paths(world, slots, targets, moves["sweep"].copy())
+        free &= clear_paths(world, *_with_descendants(world, slots, targets, moves["sweep"], linked))[
+            : len(slots)
+        ]
     return Batch(places, moves["key"], movers, slots, targets, elapsed, arrived, free)
+
+
+def _with_descendants(
+    world: World,
+    slots: NDArray[np.int32],
+    targets: Floats,
+    swept: NDArray[np.bool_],
+    linked: NDArray[np.bool_],
+) -> tuple[NDArray[np.int32], Floats, NDArray[np.bool_]]:
+    """The slots, targets and sweep flags of the movers, and after them those of all that they bring along."""
+    positions = world.bodies.position
+    all_slots, all_targets, all_swept = [slots], [targets], [swept]
+    for k in np.flatnonzero(linked).tolist():
+        below = world.with_descendants(slots[k : k + 1])[1:]
+        all_slots.append(below)
+        all_targets.append(positions[below] + (targets[k] - positions[slots[k]]))
+        all_swept.append(np.full(len(below), swept[k]))
+    slots = np.concatenate(all_slots)
+    has_shape = world.bodies.rows["part"][slots] != FRAME
+    return slots, np.concatenate(all_targets), np.concatenate(all_swept) & has_shape
 
 
 def commit(scene: Scene, batch: Batch) -> None:

@@ -25,6 +25,7 @@ from surefoot._scene.scene import Scene
 from surefoot._scene.timed_moves import TimedMove, TimedMoves
 from surefoot._snapshots.family import LINK, cut_links, restore_links, take_links
 from surefoot._world.bodies import ROW, Bodies
+from surefoot._world.compounds import part_slots
 from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 
 _BESIDES_POSE = ("id", "owner", "ground", "moved", *SWITCHES)
@@ -161,6 +162,7 @@ def take(scene: Scene) -> Snapshot:
 
 def _take_history(scene: Scene) -> NDArray[Any]:
     slots = np.flatnonzero(scene.world.history["epoch"])
+    slots = slots[scene.world.bodies.rows["part"][slots] <= 0]
     saved = np.zeros(len(slots), _HISTORY)
     saved["id"] = scene.world.bodies.rows["id"][slots]
     for name in ("epoch", "position", "rotation"):
@@ -201,6 +203,8 @@ def restore(scene: Scene, snapshot: Snapshot) -> None:
 def _slots_by_id(scene: Scene) -> NDArray[np.int32]:
     ids = scene.world.bodies.rows["id"]
     slots = np.flatnonzero(ids)
+    if scene.world.has_compounds:  # parts follow from their frames
+        slots = slots[scene.world.bodies.rows["part"][slots] <= 0]
     return slots[np.argsort(ids[slots], kind="stable")].astype(np.int32)
 
 
@@ -243,6 +247,7 @@ def _restore_collider(scene: Scene, snapshot: Snapshot, key: int, owner: Any) ->
         owner._switches = saved.switches
         if owner._scene is scene:
             scene.track_reporting(owner)
+            owner._switch_parts()
     if owner._scene is None or not owner._single:
         _restore_members(scene, key, owner, snapshot._rows["id"][snapshot._rows["owner"] == key])
     if saved.states is not None:
@@ -270,6 +275,8 @@ def _restore_rows(scene: Scene, saved: NDArray[Any]) -> NDArray[np.int32]:
     scene.world.set_poses(SET_ROTATIONS, slots, np.ascontiguousarray(saved["rotation"]))
     for name in _BESIDES_POSE:
         rows[name][slots] = saved[name]
+    parts = part_slots(scene.world, slots)
+    rows["moved"][parts] = rows["moved"][rows["frame"][parts]]
     for key in np.unique(saved["owner"][rows["dirty"][slots] | saved["moved"]]).tolist():
         scene.world.dirty[scene.owners[key]] = None
     return slots
@@ -296,7 +303,9 @@ def _restore_slots(
     for name in ("epoch", "position", "rotation"):
         scene.world.history[name][slots_for(snapshot._history["id"])] = snapshot._history[name]
     scene.timed = TimedMoves(snapshot._timed)
-    scene.light_bodies = {key: state.in_slots(slots_for) for key, state in snapshot._light_bodies.items()}
+    scene.light_bodies = {
+        key: state.in_slots(slots_for, scene.part_slot) for key, state in snapshot._light_bodies.items()
+    }
     buffer.clear()
     buffer.undelivered.clear()
     for log, events in zip(buffer.logs, snapshot._logs, strict=True):

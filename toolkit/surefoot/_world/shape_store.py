@@ -1,6 +1,7 @@
 """The shapes that a narrowphase holds: each one once, for as long as something uses it."""
 
 import struct
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._geometry import checks
+from surefoot._geometry.compound import Compound
 from surefoot._geometry.scaling import ScaledSurface
 from surefoot._geometry.shapes import Box, Capsule, ConvexHull, Cylinder, Heightfield, Mesh, Shape, Sphere
 from surefoot._kernels import grown
@@ -37,8 +39,11 @@ class ShapeStore:
         self._borrowed: dict[Shape, int] = {}
 
     def acquire(self, shape: Shape) -> int:
+        """Count a user of a shape, and return its number. That of a compound is its first part's."""
         number = self._numbers.get(shape)
         if number is None:
+            if isinstance(shape, Compound):
+                return self._acquire_parts(shape)
             if self._shares_meshes and isinstance(shape, ScaledSurface):
                 number, bounds = self._add_scaled(shape)
             else:
@@ -52,12 +57,16 @@ class ShapeStore:
         return number
 
     def number_of(self, shape: Shape) -> int:
-        return self._numbers[shape]
+        return self._numbers[shape.parts[0].shape if isinstance(shape, Compound) else shape]
 
     def shape_of(self, number: int) -> Shape:
         return self._shapes[number]
 
     def release(self, shape: Shape) -> None:
+        if isinstance(shape, Compound):
+            for part in shape.parts:
+                self.release(part.shape)
+            return
         number = self._numbers[shape]
         self._users[number] -= 1
         if self._users[number] == 0:
@@ -78,6 +87,14 @@ class ShapeStore:
                 self.release(oldest)
         self._borrowed[shape] = number
         return number
+
+    def _acquire_parts(self, compound: Compound) -> int:
+        with ExitStack() as undo:
+            for part in compound.parts:
+                self.acquire(part.shape)
+                undo.callback(self.release, part.shape)
+            undo.pop_all()
+        return self.number_of(compound)
 
     def _use(self, bounds: NDArray[Any]) -> None:
         self.bounds, self._bounds_bytes = bounds, bounds.view(np.uint8).data

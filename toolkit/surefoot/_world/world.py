@@ -48,6 +48,8 @@ class World:
         """Whether something may have moved under a character that has not yet been carried."""
         self.has_links = False
         """Whether any body has ever had a parent. Until then, nothing looks for children."""
+        self.has_compounds = False
+        """Whether any body has ever had parts."""
         self._descendants = np.zeros(64, np.int32)
         self.boxes, self.motions = Scratch(np.float64, (2, 3)), Scratch(np.float64, (3,))
         self.queries, self.rays, self.candidates = Scratch(QUERY), Scratch(RAY), Scratch(np.int32)
@@ -64,6 +66,7 @@ class World:
             "carries",
             "family",
             "is_linked",
+            "part",
         ):
             self.bodies.rows[name] = 0
         self.dirty, self.moved, self.shapes = {}, {}, ShapeStore(self.host, self.up)
@@ -99,17 +102,22 @@ class World:
 
     def delete(self, slots: NDArray[np.int32]) -> NDArray[Any]:
         """Free slots, and return their rows as they would be in no manager."""
-        self.remove_from_broadphase(slots)
+        self.remove_from_backends(slots)
         rows = self.bodies.read(slots)
-        if len(in_narrowphase := slots[rows["in_narrowphase"]]):
-            self.host.call("remove_bodies", ids=in_narrowphase)
         if self.has_links:
             self.set_parents(slots, np.full(len(slots), -1, np.int32))
         self.bodies.free(slots)
         self.history[slots] = 0
         rows["family"] = rows["is_linked"] = 0
-        rows["in_narrowphase"] = rows["moved"] = rows["ground"] = rows["stands"] = rows["carries"] = 0
+        rows["moved"] = rows["ground"] = rows["stands"] = rows["carries"] = 0
         return rows
+
+    def remove_from_backends(self, slots: NDArray[np.int32]) -> None:
+        self.remove_from_broadphase(slots)
+        in_narrowphase = self.bodies.rows["in_narrowphase"]
+        if len(slots := slots[in_narrowphase[slots]]):
+            self.host.call("remove_bodies", ids=slots)
+            in_narrowphase[slots] = False
 
     def remove_from_broadphase(self, slots: NDArray[np.int32]) -> None:
         """Take bodies out of the broadphase until their owner is next flushed."""

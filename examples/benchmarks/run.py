@@ -18,6 +18,7 @@ import building
 import casting
 import corners
 import growth
+import hit_boxes
 import instances
 import loading
 import starting
@@ -37,6 +38,7 @@ BENCHMARKS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "crowd": walking.crowd_rows,
     "lone": walking.lone_rows,
     "drivers": walking.driver_rows,
+    "hit-boxes": hit_boxes.rows,
     "timed": timed_moves.rows,
     "triggers": triggers.rows,
     "sweeps": casting.sweep_rows,

@@ -14,6 +14,7 @@ ROWS = {
     "crowd": 1,
     "lone": 3,
     "drivers": 2,
+    "hit-boxes": 1,
     "timed": 2,
     "triggers": 1,
     "sweeps": 2,

@@ -36,6 +36,32 @@ def test_a_version_1_backend_walks_as_the_native_one_does(phase):
     assert (*found[3:], began) == (True, 6.5, 5.5, [[2, 4]])
 
 
+def play_a_game(**backends):
+    """Sideways on a planet, a ball with a sensor pushes another, and a third bounces off a scaled compound."""
+    manager, sphere = sf.CollisionManager(**backends), sf.SphereCollisionComponent
+    manager.add(sphere(50, position=(-50, 0, 0), surface_velocity=(0, 0, 0.1)))
+    crate = manager.add(sphere(0.3, position=(0.32, 1, 0), layer=2))
+    pair = sf.Compound([(sf.Sphere(0.5), (0, 0, -1), None), (sf.Sphere(0.5), (0, 0, 1), None)])
+    rocks = manager.add(sf.CollisionComponent(pair, position=(9, 0, 0), scale=2))
+    player = manager.add(
+        sf.CharacterController(sf.Sphere(0.3), position=(0.32, 0, 0), up=(1, 0, 0), push_mask=2)
+    )
+    sensor = manager.add(sphere(0.1, parent=player, local_position=(0, 2, 0), trigger=True))
+    for _ in range(30):
+        player.move((0, 2, 0), 1 / 60)
+    bounced = manager.add(sphere(0.5, position=(9, 5, 2))).move_and_slide((0, -9, 0), 1, bounce=1)
+    nearest, (contact,) = manager.closest_point((9, 0, -9)), manager.contacts(sf.Sphere(1), (9, 0, 3.5))
+    assert (nearest.component, nearest.part, contact.part, player.grounded) == (rocks, 0, 1, True)
+    assert manager.overlap_point(sensor.position + (0.05, 0, 0), triggers=True) == [sensor]
+    return *player.position, *crate.position, *bounced, nearest.distance, contact.depth
+
+
+def test_a_version_1_backend_has_the_features_of_games():
+    found = play_a_game(backend=frozen)
+    assert found == pytest.approx(play_a_game(), abs=1e-3)
+    assert (found[1], found[4], *found[6:]) == pytest.approx((1, 1.6, 0, 9, 0, 6, 0.5), abs=0.03)
+
+
 @pytest.mark.parametrize("version", [0, API_VERSION + 1, "1", None])
 def test_any_other_version_is_refused(version):
     with pytest.raises(

@@ -2,6 +2,6 @@
 
 from surefoot_conformance.rig.recorder import Recorder
 from surefoot_conformance.rig.scene import Scene
-from surefoot_conformance.rig.walker import EAST, SHAPES, STILL, WEST, Walker, towards
+from surefoot_conformance.rig.walker import EAST, SHAPES, STILL, UP, WEST, Walker, towards
 
-__all__ = ["EAST", "SHAPES", "STILL", "WEST", "Recorder", "Scene", "Walker", "towards"]
+__all__ = ["EAST", "SHAPES", "STILL", "UP", "WEST", "Recorder", "Scene", "Walker", "towards"]

@@ -14,9 +14,9 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 import surefoot as sf
-from surefoot_conformance.rig.oracle import Floats, box_triangles, grid_triangles
+from surefoot_conformance.rig.oracle import Floats, box_triangles, grid_triangles, half_extents
 from surefoot_conformance.rig.stage import Stage, turn
-from surefoot_conformance.rig.walker import Walker
+from surefoot_conformance.rig.walker import SHAPES, SKIN, UP, Walker
 
 
 class Scene(Stage):
@@ -30,15 +30,17 @@ class Scene(Stage):
         heading: float,
         offset: float = 0.0,
         up: str = "y",
+        lean: float = 0.0,
     ) -> None:
         self._again = new_manager, slop, form, heading
-        super().__init__(new_manager(up=up), slop, heading, offset)
+        super().__init__(new_manager(up=up), slop, heading, offset, lean)
         self.form, self._heading, self._offset, self._up = form, heading, offset, up
         self._names: list[str] = []
         self._unbuilt: list[Floats] = []
 
     def __str__(self) -> str:
         place = f"{self.form}, heading {self._heading:g}°, {self._up} up, offset {self._offset:g}"
+        place += f", leaning {self.lean:g}°" if self.lean else ""
         return f"{', '.join(dict.fromkeys(self._names)) or 'an empty scene'} ({place})"
 
     def another(self, **changes: Any) -> Scene:
@@ -182,6 +184,14 @@ class Scene(Stage):
         if settle:
             walker.settle()
         return walker
+
+    def crowd(self, at: ArrayLike, shape: str = "capsule", **settings: Any) -> sf.Crowd:
+        """A crowd whose members' skins touch the points `at`, in a manager with y up. Boxes face east."""
+        self.build()
+        centres = self.world(np.add(at, (0, half_extents(SHAPES[shape])[1] + SKIN, 0)))
+        crowd = self.manager.add(sf.Crowd(centres, SHAPES[shape], up=self.world_vector(UP), **settings))
+        crowd.rotations = np.tile(self.turn.as_quat(), (len(crowd), 1))
+        return crowd
 
     def _note(self, name: str, triangles: Floats, as_mesh: bool) -> None:
         self._names.append(name)

@@ -15,12 +15,17 @@ def turn(axis: str, degrees: float) -> Rotation:
 class Stage:
     """`slop` is what a backend's declared tolerance adds to every allowance: nothing for an exact one.
 
-    `triangles` holds all that stands still, in the scene's axes, for the oracle.
+    `triangles` holds all that stands still, in the scene's axes, for the oracle. `lean` tips the whole
+    scene over by so many degrees, so that its characters need an `up` of their own.
     """
 
-    def __init__(self, manager: sf.CollisionManager, slop: float, heading: float, offset: float) -> None:
-        self.manager, self.slop = manager, slop
+    def __init__(
+        self, manager: sf.CollisionManager, slop: float, heading: float, offset: float, lean: float = 0.0
+    ) -> None:
+        self.manager, self.slop, self.lean = manager, slop, lean
         self.turn = (turn("x", 90) if manager.up == "z" else Rotation.identity()) * turn("y", heading)
+        if lean:
+            self.turn = self.turn * turn("z", lean) * turn("y", heading)
         self._matrix, self._origin = self.turn.as_matrix(), np.array([offset, offset / 2, -offset])
         self.triangles = np.zeros((0, 3, 3))
 

@@ -16,6 +16,7 @@ from surefoot_conformance.rig.oracle import Floats
 from surefoot_conformance.rig.stage import Stage
 
 EAST, WEST, STILL = (1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 0.0, 0.0)
+UP = (0.0, 1.0, 0.0)
 SKIN = 0.01
 DEEPEST = 1e-3
 
@@ -25,6 +26,9 @@ SHAPES: dict[str, sf.Shape] = {
     "cylinder": sf.Cylinder(0.3, 1.8),
     "sphere": sf.Sphere(0.3),
 }
+KINDS: dict[str, dict[str, Any]] = {name: {"shape": name} for name in SHAPES}
+"""The options of a `Walker` for each shape, and for the discrete controller."""
+KINDS["discrete"] = {"shape": "box", "discrete": True}
 
 
 def towards(degrees: float) -> tuple[float, float, float]:
@@ -70,6 +74,8 @@ class Walker:
         if scene.manager.up == "z":
             own = sf.Box((0.3, 0.3, 0.9)) if shape == "box" else own
             rotation = rotation * type(rotation).from_euler("x", -90, degrees=True)
+        if scene.lean:
+            settings["up"] = scene.world_vector(UP)
         kind = sf.DiscreteCharacterController if discrete else sf.CharacterController
         self.character = scene.manager.add(
             kind(own, position=scene.world(at + self._lift), rotation=rotation.as_quat(), **settings)

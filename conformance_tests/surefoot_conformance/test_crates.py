@@ -38,7 +38,7 @@ def test_a_row_of_crates_closes_up_and_stops_at_a_wall(scene, kind, speed):
     scene.wall(at=3.6, thickness=0.002)
     row = [crate(scene, x) for x in (0.8, 1.7, 2.7)]
     walker = scene.walker(push_mask=CRATES, **KINDS[kind])
-    walker.walk(EAST, 0.2, speed, RATE)
+    walker.walk(EAST, 0.3, speed, RATE)
     before = places(scene, *row)
     assert before == scene.approx(np.array([(x, 0.402, 0) for x in (1.6, 2.4, 3.2)]), 0.005)
     assert (np.diff(before[:, 0]) >= 0.8).all()
@@ -106,6 +106,15 @@ def test_a_low_crate_is_pushed_and_not_climbed(scene, kind):
     assert walker.walk(EAST, 0.3, rate=RATE).heights == scene.approx(0)
     assert walker.x == scene.approx(1.2, 0.005)
     assert places(scene, box)[0, 0] > 1.8
+
+
+@cases(kind=tuple(KINDS), form=("mesh",), heading=(37,))
+def test_the_steps_of_a_mesh_on_the_mask_are_still_climbed(scene, kind):
+    scene.floor()
+    scene.ledge(0.25, at=0.5)
+    walker = scene.walker(push_mask=1, **KINDS[kind])
+    walker.walk(EAST, 0.3, rate=RATE)
+    assert walker.foot_height == scene.approx(0.25)
 
 
 @cases(shape=tuple(SHAPES), heading=(37,))

@@ -96,6 +96,18 @@ def test_a_jump_on_a_lift_is_as_high_over_it_as_one_on_the_ground(scene, kind, r
     assert stand(walker, 3, go).grounded.all()
 
 
+@cases(kind=ROUND_AND_FLAT, rise=(4, -4), timed=(False, True), **ONE)
+def test_a_jump_into_the_roof_of_a_lift_falls_back_to_its_floor(scene, kind, rise, timed):
+    cab = [scene.body((2, 0.5, 2), (0, -0.5, 0)), scene.body((2, 0.5, 2), (0, 2.52, 0))]
+    walker, go = scene.walker(inherit_velocity=True, **KINDS[kind]), driving(scene, cab, (0, rise, 0), timed)
+    stand(walker, 2, go)
+    track = jump(walker, 4, go)
+    over_floor = track.heights - rise * DT * (2 + np.arange(len(track.heights)))
+    assert 0.12 < over_floor.max() < 0.221 + scene.slop
+    assert len(track.grounded) in (7, 8, 9)  # two frames up, and a fall of about 0.2 m
+    assert not track.crushed.any()
+
+
 @cases(kind=ROUND_AND_FLAT, way=(1, -1), inherit=(True, False), heading=(37,))
 def test_a_jump_adds_to_the_rate_of_a_climb(scene, kind, way, inherit):
     scene.slab((0, 0, 0), 30, 20, 20, "a slope")
@@ -251,7 +263,7 @@ def test_a_jump_keeps_a_conveyors_velocity_if_told_to(scene, kind, inherit):
 def test_riders_of_a_conveyor_keep_their_distances_and_queue_at_a_wall(scene, shape, crowd):
     conveyor(scene, (6, 0, 0))
     scene.wall(at=3.5)
-    places = [0.65 * k for k in range(3)]
+    places = [0.85 * k for k in range(3)]
     if crowd:
         members = scene.crowd([(x, 0, 0) for x in places], shape=shape, collide_members=True)
     else:
@@ -265,4 +277,4 @@ def test_riders_of_a_conveyor_keep_their_distances_and_queue_at_a_wall(scene, sh
 
     start = after(2)
     assert after(3) - start == scene.approx(3 * 6 * DT)
-    assert after(10) == scene.approx(3.19 - 0.61 * np.array([2, 1, 0]), 0.01)
+    assert after(14) == scene.approx(3.19 - 0.61 * np.array([2, 1, 0]), 0.01)

@@ -173,6 +173,8 @@ class Character(Collider):
     def _joining(self, scene: Scene) -> None:
         if not self._has_own_up:
             _require_upright(self._rotations(), np.eye(3)[[scene.world.up]], scene.world.up)
+        elif self._up != scene.world.up:
+            self._wanted_ups = self._ups()
         self._up, self._driver = scene.world.up, None
         if self._wanted_ups is not None:
             self._turn_to(self._wanted_ups)

@@ -42,6 +42,8 @@ def commit_move(queries: Record, character: Record, passing: Record, state: Reco
         carries |= pose_children(rows, array_at(queries.history, len(rows), HISTORY), epoch, queries.slot)
     state.crushed = character.crushed or (kind == PASSIVE and state.crushed)
     state.vertical_speed, state.in_the_open = character.vertical_speed, character.in_the_open
+    if kind == PASSIVE and not character.request.was_grounded and not character.grounded:
+        put(character.momentum.carried, add(vec(character.momentum.carried), vec(character.displaced)))
     _store_ground(queries, character, state, body)
     if kind == CARRIED:
         body.waits, body.travels = False, has_moved

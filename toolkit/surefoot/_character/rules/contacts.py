@@ -57,7 +57,7 @@ def collect_at(queries: Record, character: Record, contacts: Record, position: V
             continue
         new.separation, new.body, new.triangle = hit.distance - character.skin, hit.body, hit.triangle
         new.role, new.is_hit = UNKNOWN, False
-        new.is_pushable = body_at(queries, hit.body).layer & character.push_mask != 0
+        new.is_pushable = is_pushable(queries, character, hit.body)
         put(new.point, y_up(queries, vec(hit.point)))
         put(new.normal, y_up(queries, vec(hit.normal)))
         put(new.surface, y_up(queries, vec(hit.surface)) if knows_surfaces(queries) else ZERO)
@@ -67,6 +67,12 @@ def collect_at(queries: Record, character: Record, contacts: Record, position: V
         is_full |= not _add_contact(character, contacts, new, queries.tolerance)
     if is_full:
         remark(queries, Limit.CONTACTS)
+
+
+@inline
+def is_pushable(queries: Record, character: Record, body: int) -> bool:
+    """Whether the character pushes a body, and so does not step onto it. A mesh cannot be swept aside."""
+    return body_at(queries, body).layer & character.push_mask != 0 and not body_at(queries, body).mesh
 
 
 @inline

@@ -15,22 +15,29 @@ from typing import NamedTuple
 
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.casts import Cast, aim_ray, cast_rays, miss
-from surefoot._character.rules.channel import bring_back, checkpoint, remark
-from surefoot._character.rules.contacts import collect_at
+from surefoot._character.rules.channel import bring_back, checkpoint, remark, y_up
+from surefoot._character.rules.contacts import collect_at, is_pushable
 from surefoot._character.rules.depenetration import displace, shortest_push
-from surefoot._character.rules.falling import starts_in_the_air, take_off
+from surefoot._character.rules.falling import starts_in_the_air, stop_rising, take_off
 from surefoot._character.rules.measures import (
     UP,
     at_height,
     feet,
     flat,
     flat_length,
+    ground_height,
     has_moved,
     is_walkable,
     plane_height,
 )
-from surefoot._character.rules.platforms import set_aside_travellers
-from surefoot._character.rules.readings import take_readings
+from surefoot._character.rules.momentum import count_lift
+from surefoot._character.rules.platforms import (
+    is_turning,
+    keep_turn_if_free,
+    set_aside_travellers,
+    set_aside_vehicle,
+)
+from surefoot._character.rules.readings import slides_down, take_readings
 from surefoot._character.rules.records import CARRIED, CONTACTS
 from surefoot._character.rules.reports import record_hit, record_hits, record_path
 from surefoot._character.rules.stages import Limit, Stage, Verdict
@@ -68,8 +75,6 @@ class _Trial(NamedTuple):
 def move_discretely(queries: Record, character: Record) -> None:
     """Follow the platform, get free, and take substeps. After a checkpoint it goes on where it was."""
     contacts = on_stack(1, CONTACTS)[0]
-    put(character.carry, add(vec(character.carry), vec(character.momentum.drift)))
-    put(character.momentum.drift, ZERO)
     record_path(queries, character)
     if not has_moved(character):
         if not _follow_platform_and_get_free(queries, character, contacts):
@@ -86,6 +91,8 @@ def move_discretely(queries: Record, character: Record) -> None:
     record_path(queries, character)
     contacts.count, character.has_stepped = 0, True
     take_readings(queries, character, contacts, character.ground)
+    for hit in each(queries.hits):  # it keeps no contacts, so what it met must tell
+        character.readings.sliding |= slides_down(character, y_up(queries, vec(hit.normal)))
 
 
 @inline
@@ -112,6 +119,11 @@ def _follow_platform_and_get_free(queries: Record, character: Record, contacts: 
         set_aside_travellers(queries, character)
         is_free = _is_free(queries, character, contacts, vec(character.position))
         bring_back(queries)
+    if is_free:
+        _drift(queries, character, contacts)
+    if is_turning(queries):
+        keep_turn_if_free(queries, character)
+        is_free = _is_free(queries, character, contacts, vec(character.position))
     if is_free and character.request.kind == CARRIED:
         return True
     queries.stage, pushes = Stage.DEPENETRATION, 0
@@ -130,6 +142,28 @@ def _follow_platform_and_get_free(queries: Record, character: Record, contacts: 
         displace(character, scale(push, min(1.0, longest / length(push))))
         is_free, pushes = _is_free(queries, character, contacts, vec(character.position)), pushes + 1
     return True
+
+
+@inline
+def _drift(queries: Record, character: Record, contacts: Record) -> None:
+    """Go by the drift in short parts, each pushed back out of what it enters, so that it slides along walls."""
+    momentum, longest = character.momentum, _longest_substep(character) / 2
+    while vec(momentum.drift) != ZERO and not queries.halted:
+        checkpoint(queries)
+        left, size = vec(momentum.drift), length(vec(momentum.drift))
+        size = min(size, tol.MAX_DISCRETE_SUBSTEPS * longest)
+        part = scale(normalize(left), longest) if size > longest else left
+        set_aside_vehicle(queries, character)
+        gone, is_free = part, _is_free(queries, character, contacts, add(vec(character.position), part))
+        if not is_free:
+            gone = add(part, shortest_push(character, contacts, 0.0)[0])
+            is_free = length(gone) <= length(part)
+            is_free = is_free and _is_free(queries, character, contacts, add(vec(character.position), gone))
+        bring_back(queries)
+        put(momentum.drift, scale(normalize(left), size - longest) if is_free and size > longest else ZERO)
+        if is_free:
+            displace(character, gone)
+            count_lift(character, part, gone)
 
 
 @inline
@@ -161,14 +195,12 @@ def _first_free(queries: Record, character: Record, contacts: Record, motion: Ve
         return trial, True
     for contact in each(contacts):
         contact.is_hit = True
+        contact.separation -= dot(vec(contact.normal), motion)  # a push is reckoned from before the substep
     record_hits(queries, character, contacts)
     away = _away_from(contacts)
     if motion[1] > 0.0 and normalize(away)[1] < tol.CEILING:
-        character.mean_rise, character.vertical_speed, motion = (
-            0.0,
-            min(character.vertical_speed, 0.0),
-            flat(motion),
-        )
+        stop_rising(queries, character, contacts.items[0].body)
+        motion = flat(motion)
     trial, is_free = _try(queries, character, contacts, _along_wall(character, motion, away), True)
     if not is_free:
         trial, is_free = _try(queries, character, contacts, motion, False)
@@ -212,9 +244,17 @@ def _highest_footing(queries: Record, character: Record, target: Vector, motion:
     best = miss()
     for hit in cast_rays(queries, 4):
         is_higher = hit.blocked and (not best.blocked or hit.point[1] > best.point[1])
+        is_higher = is_higher and not _is_on_crate_ahead(queries, character, hit)
         if is_higher and is_walkable(character, hit.normal) and _is_within_reach(character, target, hit):
             best = hit
     return best
+
+
+@inline
+def _is_on_crate_ahead(queries: Record, character: Record, hit: Cast) -> bool:
+    """Whether a hit is on top of something that is to be pushed, not climbed."""
+    is_step = character.grounded and hit.point[1] > ground_height(character, hit.point) + character.skin
+    return is_step and is_pushable(queries, character, hit.body)
 
 
 @inline
@@ -232,7 +272,7 @@ def _raised(character: Record, contacts: Record, trial: _Trial, motion: Vector) 
     """The trial stood on the walkable ground that it is sunk into. It has no ground if anything else is in the way."""
     lift, support, ground = 0.0, contacts.items[0], vec(character.ground.normal)
     for contact in each(contacts):
-        if not is_walkable(character, vec(contact.normal)):
+        if not is_walkable(character, vec(contact.normal)) or (contact.is_pushable and character.grounded):
             return _Trial(trial.position, miss())
         if -contact.separation / contact.normal[1] > lift:
             lift, support = -contact.separation / contact.normal[1], contact

@@ -14,7 +14,7 @@ from surefoot._character.rules.measures import (
     lowest_own_separation,
     restored_separation,
 )
-from surefoot._character.rules.momentum import inherit_momentum
+from surefoot._character.rules.momentum import has_moved_since, inherit_momentum, lift_speed
 from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.records import GROUND
 from surefoot._character.rules.reports import record_hits
@@ -51,14 +51,16 @@ def take_off(character: Record) -> None:
     gained = character.gravity * character.time_left
     lift = inherit_momentum(character)
     character.grounded = False
-    character.mean_rise = character.request.rise + character.vertical_speed - gained / 2
+    character.mean_rise = (
+        character.request.rise + character.vertical_speed - gained / 2 - lift_speed(character)
+    )
     character.vertical_speed += lift - gained
 
 
 @subkernel
 def land(queries: Record, character: Record, contacts: Record) -> bool:
     """Stand on the first walkable contact that the character is coming down on. False if there is none."""
-    _stop_at_ceiling(character, contacts)
+    _stop_at_ceiling(queries, character, contacts)
     velocity = at_height(vec(character.request.velocity), character.mean_rise)
     for contact in each(contacts):
         normal = vec(contact.normal)
@@ -96,7 +98,7 @@ def fall(queries: Record, character: Record, contacts: Record) -> Substep:
 @inline
 def _is_coming_down(queries: Record, character: Record, contact: Record) -> bool:
     """Whether the character nears a contact from above. A lift that threw it may catch it on its way up."""
-    rise, momentum = character.mean_rise, character.momentum
+    rise, momentum = character.mean_rise + max(lift_speed(character), 0.0), character.momentum
     if not character.request.was_grounded and whole_at(queries, contact.body) == momentum.last_ground:
         rise -= max(momentum.inherited[1], 0.0)
     return (
@@ -106,12 +108,19 @@ def _is_coming_down(queries: Record, character: Record, contact: Record) -> bool
 
 
 @inline
-def _stop_at_ceiling(character: Record, contacts: Record) -> None:
+def _stop_at_ceiling(queries: Record, character: Record, contacts: Record) -> None:
     for contact in each(contacts):
         is_rising = character.mean_rise > 0.0 and character.request.dt > 0.0
         if is_rising and is_touching(character, contact) and contact.normal[1] < tol.CEILING:
-            character.mean_rise, character.vertical_speed = 0.0, min(character.vertical_speed, 0.0)
+            stop_rising(queries, character, contact.body)
             contact.is_hit = True
+
+
+@inline
+def stop_rising(queries: Record, character: Record, ceiling: int) -> None:
+    """Lose all upward speed, except that of a lift whose roof this is."""
+    kept = lift_speed(character) if has_moved_since(queries, character, ceiling) else 0.0
+    character.mean_rise, character.vertical_speed = 0.0, min(character.vertical_speed, kept)
 
 
 @inline

@@ -2,8 +2,8 @@
 
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import history_of, y_up
-from surefoot._character.rules.measures import NOTHING, along_slope, flat
-from surefoot._kernels import ZERO, Record, add, advance, dot, inline, length, normalize, put, scale, vec
+from surefoot._character.rules.measures import NOTHING, along_slope, at_height, flat, flat_length
+from surefoot._kernels import ZERO, Record, Vector, add, advance, dot, inline, normalize, put, scale, vec
 
 
 @inline
@@ -13,6 +13,7 @@ def reckon_momentum(queries: Record, character: Record) -> None:
     carried = add(vec(momentum.carried), vec(character.carry))
     put(momentum.carried, carried)
     put(momentum.drift, ZERO)
+    momentum.lifted = 0.0
     if request.dt <= tol.ROUNDING:
         return
     if character.grounded:
@@ -26,9 +27,38 @@ def reckon_momentum(queries: Record, character: Record) -> None:
         put(momentum.drift, scale(belt, request.dt))
     elif character.inherit_velocity:
         # A wall of its vehicle, on a timed move, may have pushed it some of the way already.
-        drift, pushed = scale(flat(vec(momentum.inherited)), request.dt), normalize(carried)
-        put(momentum.drift, advance(drift, pushed, -min(max(dot(drift, pushed), 0.0), length(carried))))
+        drift, pushed = scale(vec(momentum.inherited), request.dt), normalize(flat(carried))
+        across = advance(drift, pushed, -_within(dot(drift, pushed), flat_length(carried)))
+        # A lift has made this frame's move already. To rise with it first keeps its floor and its roof clear.
+        lift = drift[1] if has_moved_since(queries, character, momentum.last_ground) else 0.0
+        momentum.lifted = _within(carried[1], lift)
+        put(momentum.drift, at_height(across, lift - momentum.lifted))
     put(momentum.carried, ZERO)
+
+
+@inline
+def has_moved_since(queries: Record, character: Record, body: int) -> bool:
+    """Whether a body has been posed since the character's own last move."""
+    return body != NOTHING and 0 < character.momentum.epoch <= history_of(queries, body).epoch
+
+
+@inline
+def count_lift(character: Record, drift: Vector, gone: Vector) -> None:
+    """Take the height that a drift through the air has gained off the rest of the move."""
+    if not character.grounded:
+        character.momentum.lifted += _within(gone[1], drift[1])
+
+
+@inline
+def lift_speed(character: Record) -> float:
+    """The part of its vertical speed that the drift has seen to in this move."""
+    return character.momentum.lifted / character.request.dt if character.momentum.lifted != 0.0 else 0.0
+
+
+@inline
+def _within(value: float, bound: float) -> float:
+    """The value, clamped between zero and a bound of either sign."""
+    return min(max(value, min(bound, 0.0)), max(bound, 0.0))
 
 
 @inline

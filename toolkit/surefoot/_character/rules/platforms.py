@@ -17,6 +17,7 @@ from surefoot._character.rules.channel import (
 )
 from surefoot._character.rules.contacts import collect_at
 from surefoot._character.rules.measures import NOTHING, UP, flat, flat_length, is_walkable, slop
+from surefoot._character.rules.momentum import count_lift, has_moved_since
 from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.records import CONTACTS
 from surefoot._character.rules.stages import Limit, Stage
@@ -46,10 +47,7 @@ from surefoot._world.poses import motion_at
 def follow_platform(queries: Record, character: Record) -> None:
     """Sweep the character by its carry, any push and its drift, against all that does not travel with it."""
     queries.stage, carry = Stage.PLATFORM, vec(character.carry)
-    drift, has_turned = (
-        vec(character.momentum.drift),
-        quaternion(queries.rotation) != quaternion(body_at(queries, queries.slot).rotation),
-    )
+    drift, has_turned = vec(character.momentum.drift), is_turning(queries)
     if (
         carry == ZERO
         and drift == ZERO
@@ -70,10 +68,10 @@ def follow_platform(queries: Record, character: Record) -> None:
         if not character.grounded:
             put(character.momentum.carried, add(vec(character.momentum.carried), push))
     if drift != ZERO:
-        _set_aside_vehicle(queries, character)
-        _slide(queries, character, drift)
+        set_aside_vehicle(queries, character)
+        count_lift(character, drift, sub(drift, _slide(queries, character, drift)))
     if has_turned and character.shape.rounding == 0.0:
-        _keep_turn_if_free(queries, character)
+        keep_turn_if_free(queries, character)
     character.in_the_open = False
     put(character.request.start, vec(character.position))  # its own move starts here
 
@@ -106,20 +104,25 @@ def _moves_with_platform(queries: Record, character: Record, slot: int) -> bool:
     return length(sub(motion, carried)) < length(carried)
 
 
-@inline
-def _set_aside_vehicle(queries: Record, character: Record) -> None:
+@subkernel
+def set_aside_vehicle(queries: Record, character: Record) -> None:
     """Leave out what has moved since the character's last move by about its drift, as the ship that it jumped from."""
-    momentum, here = character.momentum, in_world(queries, vec(character.position))
-    drift = vec(momentum.drift)
+    here, drift = in_world(queries, vec(character.position)), vec(character.momentum.drift)
     for slot in solids_of(queries):
-        if not character.grounded and 0 < momentum.epoch <= history_of(queries, slot).epoch:
+        if not character.grounded and has_moved_since(queries, character, slot):
             motion = y_up(queries, last_motion(queries, slot, here))
-            if length(sub(flat(motion), drift)) < length(drift):
+            if length(sub(motion if drift[1] != 0.0 else flat(motion), drift)) < length(drift):
                 set_aside(queries, slot)
 
 
 @inline
-def _keep_turn_if_free(queries: Record, character: Record) -> None:
+def is_turning(queries: Record) -> bool:
+    """Whether the character turns with its platform in this move."""
+    return quaternion(queries.rotation) != quaternion(body_at(queries, queries.slot).rotation)
+
+
+@subkernel
+def keep_turn_if_free(queries: Record, character: Record) -> None:
     """Take back the turn with the platform if it has swung a corner of the character into something still."""
     set_aside_travellers(queries, character)
     collect_at(queries, character, on_stack(1, CONTACTS)[0], vec(character.position), 0.0)

@@ -19,14 +19,20 @@ def take_readings(queries: Record, character: Record, contacts: Record, stood_on
         if is_touching(character, contact) and (contact.role == WALL or not character.grounded):
             normal = vec(contact.normal)
             _read_face(character, normal)
-            is_steep_ground = normal[1] > tol.WEDGED and not is_walkable(character, normal)
-            readings.sliding |= is_steep_ground and not (character.grounded or character.wedged)
+            readings.sliding |= slides_down(character, normal)
     readings.step_offset = 0.0
     has_stepped = character.has_stepped or _is_on_edge(stood_on) or _is_on_edge(character.ground)
     if has_stepped and character.grounded and character.request.was_grounded:
         gone = own_travel(character)
         offset = gone[1] - along_slope(flat(gone), vec(stood_on.normal))[1]
         readings.step_offset = offset if abs(offset) > character.epsilon else 0.0
+
+
+@inline
+def slides_down(character: Record, normal: Vector) -> bool:
+    """Whether a face is ground that is too steep, and nothing else holds the character up."""
+    is_steep_ground = normal[1] > tol.WEDGED and not is_walkable(character, normal)
+    return is_steep_ground and not (character.grounded or character.wedged)
 
 
 @inline

@@ -70,14 +70,15 @@ STOOD_ON = np.dtype(
 
 _MOMENTUM = np.dtype(
     [
-        (
-            "carried",
-            *VECTOR,
-        ),  # how far platforms have carried it since its own last move; in the air, pushed it
+        ("carried", *VECTOR),  # by platforms since its own last move; in the air, how far they pushed it
         ("ground_velocity", *VECTOR),
         ("inherited", *VECTOR),  # the velocity of the ground that it has left
         ("climb_rate", "f8"),  # how fast it was walking up a slope
         ("drift", *VECTOR),  # how far a conveyor or the inherited velocity takes it in this move
+        (
+            "lifted",
+            "f8",
+        ),  # how much of this move's rise it has made already, along with the lift that it left
         ("last_ground", "i8"),  # the slot of what it stands on or has left, or -1
         ("epoch", "i8"),  # the world's at its own last move, or 0
     ],

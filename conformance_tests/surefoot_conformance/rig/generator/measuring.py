@@ -27,16 +27,29 @@ class Path:
         steps = np.diff(self.triangles, axis=0, prepend=self.triangles[:1])
         self.travel = np.linalg.norm(steps, axis=-1).max(axis=(1, 2))
 
+    def is_steady(self) -> NDArray[np.bool_]:
+        """Whether all its points have kept one and the same velocity up to each time."""
+        steps = np.diff(self.triangles, axis=0)
+        is_changed = np.abs(steps - steps[0, 0, 0]).max(axis=(1, 2, 3)) > 1e-9
+        return np.append(True, ~np.logical_or.accumulate(is_changed))
+
     def local(self, points: Floats) -> Floats:
         return np.einsum("fij,fi->fj", self.matrices, points - self.centres)
 
     def distances(self, points: Floats) -> Floats:
         return oracle.to_box(self.block.half, self.local(points))
 
-    def depths(self, shape: sf.Shape, centres: Floats) -> Floats:
+    def depths(self, shape: sf.Shape, centres: Floats, turns: Floats | None = None) -> Floats:
         """The block is solid, so a shape that is wholly inside it is deep too."""
         by_centre = oracle.half_extents(shape).min() - self.distances(centres)
-        return np.maximum(oracle.moving_depths(shape, centres, self.triangles), by_centre)
+        return np.maximum(turned_depths(shape, centres, turns, self.triangles), by_centre)
+
+
+def turned_depths(shape: sf.Shape, centres: Floats, turns: Floats | None, triangles: Floats) -> Floats:
+    """The depth of a shape in each frame's own triangles, when it is turned by each frame's matrix in `turns`."""
+    if turns is None:
+        return oracle.moving_depths(shape, centres, triangles)
+    return oracle.moving_depths(shape, 0 * centres, (triangles - centres[:, None, None]) @ turns[:, None])
 
 
 def separations(plan: Plan, who: int, own: Floats, everyone: Floats) -> Iterator[tuple[int, Floats]]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+import surefoot as sf
 from surefoot_conformance.rig import oracle
 from surefoot_conformance.rig.generator.measuring import Path
 from surefoot_conformance.rig.generator.plan import Block, Hull, Motion, Piece, Plan, Room, Vector
@@ -14,6 +15,13 @@ from surefoot_conformance.rig.walker import SHAPES, SKIN, towards
 
 T = TypeVar("T")
 ROOM = Room(4.0, 4.0)
+WALLS = tuple(
+    Block(half, centre)
+    for side in (-4.01, 4.01)
+    for half, centre in (((0.01, 9, 5), (side, 0, 0)), ((5, 9, 0.01), (0, 0, side)))
+)
+"""The room's walls alone, for a scene with a floor of its own."""
+
 ASSIGNED_TRAVEL = 0.25
 """The most that an assigned pose moves any point in a frame, which is under every character's radius."""
 
@@ -103,11 +111,16 @@ def paddle(rng: Generator, rate: int) -> Block:
 
 
 def is_clear(pieces: Sequence[Piece], shape: str, centre: Vector) -> bool:
-    """Whether a character may start here. A hull is taken for its box, and may not hold the centre."""
+    """Whether a character may start here."""
+    return has_room_for(pieces, SHAPES[shape], centre)
+
+
+def has_room_for(pieces: Sequence[Piece], shape: sf.Shape, centre: Vector) -> bool:
+    """A hull is taken for its box, and may not hold the centre."""
     point = np.array([centre])
     for piece in pieces:
-        if isinstance(piece, Block) and Path(piece, np.zeros(1)).depths(SHAPES[shape], point)[0] > 0:
+        if isinstance(piece, Block) and Path(piece, np.zeros(1)).depths(shape, point)[0] > 0:
             return False
         if isinstance(piece, Hull) and (np.ptp(np.sign(piece.points - point), axis=0) > 0).all():
             return False
-    return oracle.depths(SHAPES[shape], point, Plan(tuple(pieces), (), 0).triangles())[0] <= 0
+    return oracle.depths(shape, point, Plan(tuple(pieces), (), 0).triangles())[0] <= 0

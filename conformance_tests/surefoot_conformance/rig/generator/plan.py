@@ -39,13 +39,17 @@ class Motion:
 
 @dataclass(frozen=True)
 class Block:
-    """A box, turned by the rotation vector `tilt`. Shrinking keeps one that `is_needed` by a goal."""
+    """A box, turned by the rotation vector `tilt`. Shrinking keeps one that `is_needed` by a goal.
+
+    `belt` is its `surface_velocity`.
+    """
 
     half: Vector
     centre: Vector
     tilt: Vector = ZERO
     motion: Motion | None = None
     is_needed: bool = False
+    belt: Vector = ZERO
 
     def poses(self, times: Floats) -> tuple[Rotation, Floats]:
         motion = self.motion or Motion()
@@ -105,12 +109,24 @@ class Terrain:
 
 Piece: TypeAlias = Block | Hull | Room | Terrain
 
+CRATES = 4
+"""The layer of crates, for a `push_mask`."""
+
+
+@dataclass(frozen=True)
+class Crate:
+    """An upright box that characters may push."""
+
+    half: Vector
+    centre: Vector
+
 
 @dataclass(frozen=True)
 class Character:
     """It takes each of `velocities` in turn, for a `Plan.leg` of frames. `settings` go to its constructor.
 
-    One with a `goal` must get its centre past that x and over that y.
+    One with a `goal` must get its centre past that x and over that y. One with a `jump` takes off at that speed
+    half way through each leg, if it is grounded.
     """
 
     shape: str
@@ -118,13 +134,15 @@ class Character:
     velocities: tuple[Vector, ...] = (ZERO,)
     settings: dict[str, Any] = field(default_factory=dict)
     goal: Vector | None = None
+    jump: float = 0.0
 
 
 @dataclass(frozen=True)
 class Plan:
     """`company` is `"alone"` for characters that pass through one another, `"together"` for those that block,
     and `"crowd"` for one colliding `Crowd` with the first one's shape and settings. If it `settles`, they make one
-    idle move before the start, to find their ground.
+    idle move before the start, to find their ground. The whole scene is built turned by the rotation vector `lean`,
+    with each character's `up` to match.
     """
 
     pieces: tuple[Piece, ...]
@@ -135,6 +153,8 @@ class Plan:
     company: str = "alone"
     form: str = "primitives"
     settles: bool = False
+    lean: Vector = ZERO
+    crates: tuple[Crate, ...] = ()
 
     @property
     def times(self) -> Floats:
@@ -148,6 +168,10 @@ class Plan:
     @property
     def still(self) -> list[Piece]:
         return [piece for piece in self.pieces if not (isinstance(piece, Block) and piece.motion)]
+
+    @property
+    def belts(self) -> list[Block]:
+        return [piece for piece in self.pieces if isinstance(piece, Block) and piece.belt != ZERO]
 
     def triangles(self) -> Floats:
         """All that stands still."""

@@ -9,9 +9,21 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
+import surefoot as sf
 from surefoot_conformance.rig.generator import parts
 from surefoot_conformance.rig.generator.parts import ROOM, number, pick, standing_height, vector
-from surefoot_conformance.rig.generator.plan import ZERO, Block, Character, Motion, Piece, Plan, Room, Terrain
+from surefoot_conformance.rig.generator.plan import (
+    CRATES,
+    ZERO,
+    Block,
+    Character,
+    Crate,
+    Motion,
+    Piece,
+    Plan,
+    Room,
+    Terrain,
+)
 from surefoot_conformance.rig.walker import SHAPES, towards
 
 _NAMES = tuple(SHAPES)
@@ -134,6 +146,69 @@ def _deck(rng: Generator, rate: int) -> Plan:
     return Plan(tuple(pieces), riders, 120, company=company, settles=True)
 
 
+def _conveyors(rng: Generator, rate: int) -> Plan:
+    """Clutter on a belt that covers the floor, or beside smaller ones. Some hold one heading, and some stand."""
+    belts = [Block((4, 0.1, 4), (0, -0.1, 0), belt=parts.velocity(rng))]
+    company = pick(rng, ("alone", "alone", "together", "crowd"))
+    if company != "alone":
+        for x in (-2, 2):
+            centre = vector(x, pick(rng, (-0.09, 0.1)), 0)
+            belts.append(Block(vector(rng.uniform(1, 2), 0.1, 3), centre, belt=parts.velocity(rng)))
+    pieces = (
+        Block((9, 0.5, 9), (0, -0.8, 0)),
+        *parts.WALLS,
+        *belts,
+        *(parts.obstacle(rng) for _ in range(6)),
+    )
+    people = _people(rng, pieces, 4, company, legs=1)
+    people = tuple(replace(one, velocities=(ZERO,)) if k % 2 else one for k, one in enumerate(people))
+    return Plan(pieces, people, (5 if company == "alone" else 2) * rate, company=company)
+
+
+def _crates(rng: Generator, rate: int) -> Plan:
+    """Crates of all heights among clutter, and characters that head for them."""
+    pieces = (ROOM, *(parts.obstacle(rng) for _ in range(rng.integers(5))))
+    blocks: list[Block] = []
+    for _ in range(12):
+        half, (x, z) = rng.uniform((0.2, 0.1, 0.2), (0.7, 0.8, 0.7)), rng.uniform(-3, 3, 2)
+        block = Block(vector(half), vector(x, half[1] + 0.002, z))
+        if parts.has_room_for((*pieces, *blocks), sf.Box(block.half), block.centre):
+            blocks.append(block)
+    company, count = pick(rng, (("alone", 1), ("alone", 3), ("together", 3), ("crowd", 3)))
+    people = []
+    for one in _people(rng, (*pieces, *blocks), count, company, legs=1 if count == 1 else 2):
+        way = np.subtract(pick(rng, blocks).centre if blocks else ZERO, one.centre) * (1, 0, 1)
+        first = vector(way / np.linalg.norm(way) * rng.uniform(1, 10))
+        settings = one.settings | {"push_mask": CRATES}
+        people.append(replace(one, velocities=(first, *one.velocities[1:]), settings=settings))
+    crates = tuple(Crate(block.half, block.centre) for block in blocks)
+    return Plan(pieces, tuple(people), 4 * rate if count == 1 else 60, company=company, crates=crates)
+
+
+def _with_game_settings(*recipes: Callable[[Generator, int], Plan]) -> Callable[[Generator, int], Plan]:
+    """One of the scenes, mostly with another up, and with characters that keep momentum, turn and jump."""
+
+    def recipe(rng: Generator, rate: int) -> Plan:
+        plan = pick(rng, recipes)(rng, rate)
+        lean = pick(
+            rng, (ZERO, (0, 0, 90), (180, 0, 0), *(vector(rng.uniform(-120, 120, 3)) for _ in range(2)))
+        )
+        jump = pick(rng, (0, 2, 5)) if plan.movers or plan.company != "alone" else 0
+        people = []
+        for one in plan.characters:
+            # The oracle cannot measure between a turned box and another character.
+            settings = {
+                "inherit_velocity": True,
+                "turn_with_ground": one.shape != "box" or plan.company == "alone",
+            }
+            people.append(replace(one, settings=one.settings | settings, jump=jump))
+        return replace(plan, characters=tuple(people), lean=lean)
+
+    return recipe
+
+
+_ALL_MACHINES = _machines(parts.press, parts.door, parts.paddle)
+
 KINDS: dict[str, Callable[[Generator, int], Plan]] = {
     "clutter": _clutter,
     "ledge": _ledge,
@@ -141,7 +216,12 @@ KINDS: dict[str, Callable[[Generator, int], Plan]] = {
     "press": _machines(parts.press),
     "door": _machines(parts.door),
     "paddle": _machines(parts.paddle),
-    "machines": _machines(parts.press, parts.door, parts.paddle),
+    "machines": _ALL_MACHINES,
     "deck": _deck,
     "crowd": _crowd,
+    "leaning": _with_game_settings(_clutter, _ledge, _terrain),
+    "momentum": _with_game_settings(_ALL_MACHINES, _crowd),
+    "ship": _with_game_settings(_deck, lambda rng, rate: replace(_deck(rng, rate), company="alone")),
+    "conveyors": _with_game_settings(_conveyors),
+    "crates": _with_game_settings(_crates),
 }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import surefoot as sf
-from surefoot_conformance.rig.generator.plan import Block, Plan
+from surefoot_conformance.rig.generator.plan import ZERO, Block, Plan
 from surefoot_conformance.rig.generator.playing import play
 from surefoot_conformance.rig.generator.promises import Breach, breaches
 
@@ -50,6 +50,10 @@ def _smaller(plan: Plan, breach: Breach) -> Iterator[Plan]:
         yield replace(plan, characters=(characters[breach.character],))
         for k in range(len(characters)):
             yield replace(plan, characters=characters[:k] + characters[k + 1 :])
+    if plan.lean != ZERO:
+        yield replace(plan, lean=ZERO)
+    for k in range(len(plan.crates)):
+        yield replace(plan, crates=plan.crates[:k] + plan.crates[k + 1 :])
     for k, piece in reversed(list(enumerate(pieces))):
         if not (isinstance(piece, Block) and piece.is_needed):
             yield replace(plan, pieces=pieces[:k] + pieces[k + 1 :])

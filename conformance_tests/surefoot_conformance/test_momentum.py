@@ -69,6 +69,31 @@ def test_a_jump_on_a_fast_deck_lands_where_it_took_off(scene, kind, timed, lean)
     assert stand(walker, 2, sail).steps == scene.approx(np.tile((10 * DT, 0, 0), (2, 1)))
 
 
+@cases(shape=("capsule", "box"), timed=(False, True), jumpers=((1,), (0, 1, 2)), **ONE)
+def test_jumpers_and_riders_in_a_row_keep_their_places(scene, shape, timed, jumpers):
+    deck, places = scene.body((3, 0.1, 1), (0, -0.1, 0)), np.array([(0.65 * k, 0, 0) for k in range(3)])
+    crew = scene.crowd(places, shape, collide_members=True, inherit_velocity=True)
+    sail = driving(scene, [deck], (10, 1, 0), timed)
+    crew.move(STILL, DT)
+    for frame in range(1, 10):
+        sail(frame * DT)
+        if frame == 2:
+            crew.jump(list(jumpers), 1)
+        crew.move(STILL, DT)
+        assert np.flatnonzero(~crew.grounded).tolist() == list(jumpers * (2 <= frame < 8))
+        assert scene.local(crew.positions)[:, 0] == scene.approx(places[:, 0] + 10 * frame * DT)
+
+
+@cases(kind=ROUND_AND_FLAT, then=(0, 20, -10), timed=(False, True), **ONE)
+def test_a_jumper_does_not_follow_a_deck_that_changes_its_speed(scene, kind, then, timed):
+    deck = scene.body((9, 0.1, 2), (0, -0.1, 0))
+    walker, _ = scene.walker(inherit_velocity=True, **KINDS[kind]), scene.walker(at=(0, 0, 1))
+    walker.character.jump(3)
+    stand(walker, 2, driving(scene, [deck], (10, 0, 0), timed))
+    track = stand(walker, 4, driving(scene, [deck], (then, 0, 0), timed))
+    assert track.steps[:, 0] == scene.approx(10 * DT)
+
+
 @cases(kind=ROUND_AND_FLAT, **ONE)
 def test_by_default_a_jump_leaves_the_decks_velocity_behind(scene, kind):
     deck = scene.body((20, 0.1, 2), (0, -0.1, 0))
@@ -250,6 +275,17 @@ def test_a_conveyor_delivers_onto_a_flush_floor_and_onto_the_next(scene, kind):
     assert track.steps[:16, 0] == scene.approx(3 * DT)
     assert track.steps[-3:] == scene.approx(0)
     assert track.grounded.all()
+
+
+@cases(shape=tuple(SHAPES), height=(0, 0.2), **ONE)
+def test_walking_against_a_faster_conveyor_ends_in_rest_at_its_end(scene, shape, height):
+    scene.between((-9, -1, -5), (0, 0, 5))
+    conveyor(scene, (-3, 0, 0), (2, 0.5, 2), (2, height - 0.5, 0))
+    walker = scene.walker(at=(0.6, height, 0), shape=shape)
+    walker.hold(EAST, 3, 1.9, rate=1 / DT, displaced=True)
+    assert -0.4 < walker.x < 0.4
+    walker.walk(EAST, 1, 5, 1 / DT, displaced=True)
+    assert walker.x > 1.5
 
 
 @cases(kind=ROUND_AND_FLAT, inherit=(True, False), **ONE)

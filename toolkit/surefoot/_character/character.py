@@ -186,6 +186,7 @@ class Character(Collider):
             "passing",
             "epoch",
             "carried",
+            "ahead",
             "platform_velocity",
         ):
             self._states[name] = 0

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.drivers.choice import Drivers
-from surefoot._character.drivers.state import is_left_behind
+from surefoot._character.drivers.state import is_flying_behind, is_left_behind
 from surefoot._character.drivers.workspace import Mover
 from surefoot._character.rules.records import CARRIED, PASSIVE
 from surefoot._geometry.vectors import Vec3
@@ -170,7 +170,7 @@ def _left_behind(scene: Scene) -> NDArray[Any]:
 def _find_left_behind(rows: Table, slots: Table, states: Table, turns: Table, count: int) -> int:
     for member in range(len(slots)):
         body, state = rows[slots[member]], states[member]
-        if is_left_behind(rows, body, state):
+        if is_left_behind(rows, body, state) or is_flying_behind(rows, body, state):
             position, turn = vec(body.position), turns[count]
             motion = motion_at(
                 position, state.ground_position, state.ground_rotation, rows[state.ground_slot]

@@ -215,7 +215,9 @@ class _Judge:
     def travel(self) -> Iterator[Breach]:
         everyone = self.recording.centres
         asked = np.append(0, np.hypot(*self.asked[:, ::2].T)) / self.plan.rate
-        asked += max((np.linalg.norm(belt.belt) for belt in self.plan.belts), default=0.0) / self.plan.rate
+        if self.plan.belts:
+            # What a belt adds is not the character's doing, nor is the skin that it then restores.
+            asked += max(np.linalg.norm(belt.belt) for belt in self.plan.belts) / self.plan.rate + self._skin
         steps = everyone - _before(everyone)
         is_judged = self.grounded & _before(self.grounded)
         for path in self.paths:
@@ -223,10 +225,12 @@ class _Judge:
             is_judged &= _before(path.distances(self.centres)) > reach
         for other, gaps in separations(self.plan, self.who, self.centres, everyone):
             is_judged &= _before(gaps) > _NEAR + asked + np.linalg.norm(steps[:, other], axis=1)
-        for k, crate in enumerate(self.plan.crates):  # one that it stands on may carry it
+        for k, crate in enumerate(self.plan.crates if len(self.plan.characters) > 1 else ()):
+            # A crate that another character may have pushed is a mover.
             gaps = oracle.separations(self.shape, sf.Box(crate.half), self.centres - self.crates[:, k])
-            is_over = self.centres[:, 1] > self.crates[:, k, 1] + crate.half[1]
-            is_judged &= ~_before(is_over & (gaps < _NEAR)) | (len(self.plan.characters) == 1)
+            shifts = np.linalg.norm(self.crates[:, k] - _before(self.crates[:, k]), axis=1)
+            is_near = (shifts > 0) & (_before(gaps) < _NEAR + asked + shifts)
+            is_judged &= ~(is_near | _before(is_near))
         across = np.hypot(*steps[:, self.who, ::2].T)
         for frame in _first(is_judged & (across > asked * (1 + _ROUNDING) + _ROUNDING + self.slop)):
             yield self._breach(5, frame, f"at most {asked[frame]:.6f} m across", f"{across[frame]:.6f} m")

@@ -54,7 +54,7 @@ def commit_move(queries: Record, character: Record, passing: Record, state: Reco
         state.passing[k] = passing.items[k] if k < passing.count else 0
     if kind == OWN:
         _store_readings(queries, character, state)
-        state.epoch = epoch
+        state.epoch, state.dt = epoch, character.request.dt
     return carries
 
 
@@ -71,6 +71,9 @@ def _store_ground(queries: Record, character: Record, state: Record, body: Recor
         state.platform_velocity,
         in_world(queries, vec(momentum.ground_velocity if state.grounded else momentum.inherited)),
     )
+    put(state.ahead, ZERO if state.grounded else in_world(queries, vec(momentum.ahead)))
+    if not state.grounded and momentum.last_ground != NOTHING:
+        _store_pose_of_ground(state, body_at(queries, momentum.last_ground))
     if not state.grounded or ground.body == NOTHING:
         return
     slot = whole_at(queries, ground.body)
@@ -79,13 +82,18 @@ def _store_ground(queries: Record, character: Record, state: Record, body: Recor
     state.ground_triangle = ground.triangle + 1
     if body_at(queries, ground.body).part != FRAME:
         state.ground_part = body_at(queries, ground.body).part
-    put(state.ground_position, vec(platform.position))
-    put_quaternion(state.ground_rotation, platform.rotation)
+    _store_pose_of_ground(state, platform)
     if not platform.carries:  # written once, or threads would contend for the level's row
         platform.carries = True
     if platform.id != stood_on:
         put(state.carried, ZERO)
         put(state.platform_velocity, _velocity_of_new_ground(queries, character, state))
+
+
+@inline
+def _store_pose_of_ground(state: Record, platform: Record) -> None:
+    put(state.ground_position, vec(platform.position))
+    put_quaternion(state.ground_rotation, platform.rotation)
 
 
 @inline

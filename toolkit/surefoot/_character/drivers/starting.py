@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surefoot._character.drivers.state import Order, ground_of, is_left_behind
+from surefoot._character.drivers.state import Order, ground_of, is_flying_behind, is_left_behind
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import body_at, in_world, y_up
 from surefoot._character.rules.measures import (
@@ -16,6 +16,7 @@ from surefoot._character.rules.measures import (
     is_walkable,
 )
 from surefoot._character.rules.momentum import reckon_momentum
+from surefoot._character.rules.records import CARRIED
 from surefoot._character.rules.substeps import longest_unswept
 from surefoot._kernels import (
     ZERO,
@@ -166,6 +167,7 @@ def _take_momentum(queries: Record, character: Record, state: Record) -> None:
         body_at(queries, queries.slot),
     )
     put(momentum.carried, y_up(queries, vec(state.carried)))
+    put(momentum.ahead, y_up(queries, vec(state.ahead)))
     put(momentum.ground_velocity, kept if character.grounded else ZERO)
     put(momentum.inherited, kept if character.inherit_velocity and not character.grounded else ZERO)
     momentum.epoch, momentum.last_ground, momentum.climb_rate = state.epoch, NOTHING, 0.0
@@ -175,3 +177,7 @@ def _take_momentum(queries: Record, character: Record, state: Record) -> None:
         if state.ground_slot < queries.body_count and body_at(queries, state.ground_slot).id == body.ground:
             momentum.last_ground = state.ground_slot
     reckon_momentum(queries, character)
+    rows = array_at(queries.bodies, queries.body_count, ROW)
+    if character.request.kind == CARRIED and is_flying_behind(rows, body, state):
+        # It goes with the riders, so that neither blocks the other. Its own move makes up any difference.
+        put(character.carry, sub(scale(vec(momentum.inherited), state.dt), vec(momentum.ahead)))

@@ -7,7 +7,7 @@ import numpy as np
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.measures import NOTHING
 from surefoot._character.rules.records import VECTOR
-from surefoot._kernels import Record, Table, inline, subkernel, vec
+from surefoot._kernels import ZERO, Record, Table, inline, subkernel, vec
 from surefoot._kernels.quaternions import quaternion
 from surefoot._world.filters import block
 
@@ -36,6 +36,11 @@ STATE = np.dtype(
         ("carried", *VECTOR),
         ("platform_velocity", *VECTOR),  # of the ground; in the air, what it has inherited of that
         ("epoch", "i8"),
+        ("dt", "f8"),  # of its own last move
+        (
+            "ahead",
+            *VECTOR,
+        ),  # in the air, how much of its next drift it has made along with its vehicle's riders
     ],
     align=True,
 )
@@ -69,6 +74,18 @@ def is_left_behind(rows: Table, body: Record, state: Record) -> bool:
     if ground_of(rows, state) == NOTHING:
         return False
     platform = rows[state.ground_slot]
-    has_moved = vec(platform.position) != vec(state.ground_position)
-    has_moved |= quaternion(platform.rotation) != quaternion(state.ground_rotation)
-    return has_moved and block(body, platform)
+    return _has_moved(platform, state) and block(body, platform)
+
+
+@subkernel
+def is_flying_behind(rows: Table, body: Record, state: Record) -> bool:
+    """Whether a character in the air has the velocity of a vehicle that has moved since the character last did."""
+    if state.grounded or vec(state.platform_velocity) == ZERO or state.ground_slot >= len(rows):
+        return False
+    return rows[state.ground_slot].id == body.ground and _has_moved(rows[state.ground_slot], state)
+
+
+@inline
+def _has_moved(platform: Record, state: Record) -> bool:
+    has_turned = quaternion(platform.rotation) != quaternion(state.ground_rotation)
+    return has_turned or vec(platform.position) != vec(state.ground_position)

@@ -30,7 +30,7 @@ from surefoot._character.rules.measures import (
     is_walkable,
     plane_height,
 )
-from surefoot._character.rules.momentum import count_lift
+from surefoot._character.rules.momentum import count_carry, count_lift
 from surefoot._character.rules.platforms import (
     is_turning,
     keep_turn_if_free,
@@ -116,7 +116,9 @@ def _follow_platform_and_get_free(queries: Record, character: Record, contacts: 
         part = scale(left, longest / size) if longest < size < tol.MAX_DISCRETE_SUBSTEPS * longest else left
         put(character.carry, sub(left, part))
         displace(character, part)
+        count_carry(character, part)
         set_aside_travellers(queries, character)
+        set_aside_vehicle(queries, character, add(vec(character.carry), vec(character.displaced)))
         is_free = _is_free(queries, character, contacts, vec(character.position))
         bring_back(queries)
     if is_free:
@@ -153,7 +155,7 @@ def _drift(queries: Record, character: Record, contacts: Record) -> None:
         left, size = vec(momentum.drift), length(vec(momentum.drift))
         size = min(size, tol.MAX_DISCRETE_SUBSTEPS * longest)
         part = scale(normalize(left), longest) if size > longest else left
-        set_aside_vehicle(queries, character)
+        set_aside_vehicle(queries, character, add(left, vec(character.displaced)))
         gone, is_free = part, _is_free(queries, character, contacts, add(vec(character.position), part))
         if not is_free:
             gone = add(part, shortest_push(character, contacts, 0.0)[0])

@@ -3,7 +3,7 @@
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import history_of, y_up
 from surefoot._character.rules.measures import NOTHING, along_slope, at_height, flat, flat_length
-from surefoot._kernels import ZERO, Record, Vector, add, advance, dot, inline, normalize, put, scale, vec
+from surefoot._kernels import ZERO, Record, Vector, add, advance, dot, inline, normalize, put, scale, sub, vec
 
 
 @inline
@@ -17,23 +17,37 @@ def reckon_momentum(queries: Record, character: Record) -> None:
     if request.dt <= tol.ROUNDING:
         return
     if character.grounded:
-        belt = (
-            y_up(queries, vec(history_of(queries, ground.body).surface_velocity))
-            if ground.body != NOTHING
-            else ZERO
-        )
-        belt = along_slope(flat(belt), vec(ground.normal)) if belt != ZERO else ZERO
+        belt = belt_velocity(queries, ground)
         put(momentum.ground_velocity, advance(belt, carried, 1.0 / request.dt))
         put(momentum.drift, scale(belt, request.dt))
     elif character.inherit_velocity:
         # A wall of its vehicle, on a timed move, may have pushed it some of the way already.
-        drift, pushed = scale(vec(momentum.inherited), request.dt), normalize(flat(carried))
+        ahead, pushed = vec(momentum.ahead), normalize(flat(carried))
+        drift = sub(scale(vec(momentum.inherited), request.dt), ahead)
         across = advance(drift, pushed, -_within(dot(drift, pushed), flat_length(carried)))
         # A lift has made this frame's move already. To rise with it first keeps its floor and its roof clear.
         lift = drift[1] if has_moved_since(queries, character, momentum.last_ground) else 0.0
-        momentum.lifted = _within(carried[1], lift)
-        put(momentum.drift, at_height(across, lift - momentum.lifted))
+        raised = _within(carried[1], lift)
+        momentum.lifted = ahead[1] + raised
+        put(momentum.drift, at_height(across, lift - raised))
     put(momentum.carried, ZERO)
+    put(momentum.ahead, ZERO)
+
+
+@inline
+def belt_velocity(queries: Record, ground: Record) -> Vector:
+    """The `surface_velocity` of the ground, along its slope."""
+    if ground.body == NOTHING:
+        return ZERO
+    belt = vec(history_of(queries, ground.body).surface_velocity)
+    return along_slope(flat(y_up(queries, belt)), vec(ground.normal)) if belt != ZERO else ZERO
+
+
+@inline
+def count_carry(character: Record, gone: Vector) -> None:
+    """Take a carry through the air off the drift of the character's next move."""
+    if not character.grounded:
+        put(character.momentum.ahead, add(vec(character.momentum.ahead), gone))
 
 
 @inline

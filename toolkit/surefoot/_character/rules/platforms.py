@@ -17,7 +17,7 @@ from surefoot._character.rules.channel import (
 )
 from surefoot._character.rules.contacts import collect_at
 from surefoot._character.rules.measures import NOTHING, UP, flat, flat_length, is_walkable, slop
-from surefoot._character.rules.momentum import count_lift, has_moved_since
+from surefoot._character.rules.momentum import count_carry, count_lift, has_moved_since
 from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.records import CONTACTS
 from surefoot._character.rules.stages import Limit, Stage
@@ -61,14 +61,15 @@ def follow_platform(queries: Record, character: Record) -> None:
     push = _push_of_movers(queries, character, carry)
     if carry != ZERO:
         set_aside_travellers(queries, character)
-        _slide(queries, character, carry)
+        set_aside_vehicle(queries, character, carry)
+        count_carry(character, sub(carry, _slide(queries, character, carry)))
     if push != ZERO:
         _set_aside_pushers(queries, character, carry)
         character.crushed = dot(_slide(queries, character, push), normalize(push)) > character.skin
         if not character.grounded:
             put(character.momentum.carried, add(vec(character.momentum.carried), push))
     if drift != ZERO:
-        set_aside_vehicle(queries, character)
+        set_aside_vehicle(queries, character, drift)
         count_lift(character, drift, sub(drift, _slide(queries, character, drift)))
     if has_turned and character.shape.rounding == 0.0:
         keep_turn_if_free(queries, character)
@@ -105,9 +106,9 @@ def _moves_with_platform(queries: Record, character: Record, slot: int) -> bool:
 
 
 @subkernel
-def set_aside_vehicle(queries: Record, character: Record) -> None:
+def set_aside_vehicle(queries: Record, character: Record, drift: Vector) -> None:
     """Leave out what has moved since the character's last move by about its drift, as the ship that it jumped from."""
-    here, drift = in_world(queries, vec(character.position)), vec(character.momentum.drift)
+    here = in_world(queries, vec(character.position))
     for slot in solids_of(queries):
         if not character.grounded and has_moved_since(queries, character, slot):
             motion = y_up(queries, last_motion(queries, slot, here))

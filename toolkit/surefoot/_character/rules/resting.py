@@ -1,7 +1,8 @@
 """Coming to rest: a steady input ends in progress or in rest, never in a cycle.
 
 A character on the ground keeps a move only if it gains in the desired direction, so it cannot come back to where it
-was. And it does not leave the ground for a slope that would only slide it back.
+was. And it does not leave the ground for a slope that would only slide it back, nor still ground for a conveyor that
+would only carry it back.
 """
 
 from surefoot._character.rules import tolerances as tol
@@ -17,6 +18,7 @@ from surefoot._character.rules.measures import (
     is_touching,
     is_walkable,
 )
+from surefoot._character.rules.momentum import belt_velocity
 from surefoot._character.rules.planes import PLANES, add_plane, clear, solve_planes
 from surefoot._character.rules.records import CHARACTER, CONTACTS
 from surefoot._character.rules.reports import record_hit
@@ -52,7 +54,8 @@ def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, s
     if length(gone) <= tol.NEGLIGIBLE or asked == 0.0 or character.is_making_way:
         return
     if character.grounded or character.wedged:
-        if progress_of(character, gone) > min(tol.LEAST_PROGRESS * length(gone), tol.SURE_PROGRESS * asked):
+        least = min(tol.LEAST_PROGRESS * length(gone), tol.SURE_PROGRESS * asked)
+        if progress_of(character, gone) > least and not _would_be_carried_back(queries, character, stood_on):
             return
     elif not _would_slide_back(character, contacts, ZERO):
         return
@@ -68,6 +71,21 @@ def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, s
     else:
         array_at(pointer_to(character), 1, CHARACTER)[0] = result[0]
         array_at(pointer_to(contacts), 1, CONTACTS)[0] = end_contacts[0]
+
+
+@inline
+def _would_be_carried_back(queries: Record, character: Record, stood_on: Record) -> bool:
+    """Whether the character has walked from still ground onto a conveyor that outruns it, squarely against its way."""
+    if character.ground.body == stood_on.body or vec(character.momentum.drift) != ZERO:
+        return False
+    belt, has_dropped = (
+        flat(belt_velocity(queries, character.ground)),
+        own_travel(character)[1] < -character.skin,
+    )
+    against = -progress_of(character, belt)
+    return not has_dropped and against > max(
+        length(vec(character.request.velocity)), tol.AGAINST_BELT * length(belt)
+    )
 
 
 @subkernel

@@ -156,6 +156,9 @@ SURE_PROGRESS = 1e-2
 HEAD_ON = 0.5
 """Within 60°. Off the ground on a steep slope that it walks at so squarely, a character would only slide back."""
 
+AGAINST_BELT = 0.9
+"""Within 26°. Walking so squarely onto a faster conveyor, a character would only be carried off it again."""
+
 GLANCING = 0.25
 """Within 15° of sideways. Sliding down a leaning wall in such a direction loses no progress that matters."""
 

@@ -73,7 +73,7 @@ def test_a_compound_as_the_shape_of_a_query_is_the_nearest_of_its_parts(manager,
         0.01, abs=1e-6 + slop
     )
     component = add(manager, shape, **options)
-    assert manager.contact(component, wall).distance == manager.contact(wall, component).distance == near
+    assert [manager.contact(*pair).distance for pair in ((component, wall), (wall, component))] == [near] * 2
 
 
 def test_a_compound_that_turns_in_a_sweep_swings_its_parts_round_its_origin(manager):

@@ -58,7 +58,7 @@ def test_a_character_can_be_put_where_it_stood_on_a_steps_edge(scene, shape, x):
     assert walker.feet == scene.approx(stood, 1e-3)
 
 
-@cases(shape=tuple(SHAPES), off=(0, 30))
+@cases(shape=tuple(SHAPES), off=(0, 0.3, 3, 30))
 def test_a_step_down_beside_a_leaning_wall_goes_no_further_than_was_asked(scene, shape, off):
     scene.floor()
     scene.ledge(0.3, at=-5, depth=5.5)

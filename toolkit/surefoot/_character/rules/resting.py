@@ -101,7 +101,10 @@ def _is_held_up(queries: Record, character: Record, contacts: Record) -> bool:
             whole_at(queries, contact.body) == ground.body
             and length(sub(vec(contact.point), vec(ground.point))) <= character.skin
         )
-        is_against = ground.body != NOTHING and progress_of(character, vec(contact.normal)) < 0.0
+        across = flat(vec(contact.normal))
+        is_against = ground.body != NOTHING and progress_of(character, across) < -tol.GLANCING * length(
+            across
+        )
         if (is_same or is_against) and contact.normal[1] > tol.WEDGED and is_touching(character, contact):
             return True
     return find_support(queries, character, contacts, False, False).contact != NOTHING or is_wedged(

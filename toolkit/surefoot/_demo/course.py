@@ -14,6 +14,9 @@ HALF_WIDTH = 15.0
 """From the middle of the square floor to the boundary wall, in metres."""
 
 _DECK_HEIGHT = 1.8
+WALL_THICKNESS, WALL_TOP = 0.3, _DECK_HEIGHT + 1.2
+"""The boundary is taller than the deck, so that no speed carries a character from there over it."""
+
 _DECK_FRONT, _DECK_BACK = -7.0, -11.0
 _LANE = 2.5
 _TREAD = 0.35
@@ -35,6 +38,7 @@ class Role(Enum):
     BLOCKING = (0.85, 0.40, 0.35)
     THIN_WALL = (0.93, 0.72, 0.28)
     BOUNDARY = (0.42, 0.44, 0.50)
+    WATER = (0.30, 0.60, 0.80)
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,8 @@ def course_pieces() -> list[Piece]:
     """A deck with stairs and ramps up to it, a row of ledges and some thin walls, in a walled yard."""
     across = (-HALF_WIDTH, HALF_WIDTH)
     return [
-        Piece("floor", Role.FLOOR, _block(across, (-0.5, 0), across)),
-        Piece("deck", Role.FLOOR, _block((-12, 12), (0, _DECK_HEIGHT), (_DECK_BACK, _DECK_FRONT))),
+        Piece("floor", Role.FLOOR, block(across, (-0.5, 0), across)),
+        Piece("deck", Role.FLOOR, block((-12, 12), (0, _DECK_HEIGHT), (_DECK_BACK, _DECK_FRONT))),
         *_stairs("shallow stairs", x=-12, steps=12),
         *_stairs("steep stairs", x=-8, steps=6),
         _ramp(20, Role.CLIMBABLE, x=-3),
@@ -66,9 +70,9 @@ def course_pieces() -> list[Piece]:
         _ledge(0.30, Role.CLIMBABLE, x=-5),
         _ledge(0.40, Role.BLOCKING, x=2.5),
         _ledge(0.80, Role.BLOCKING, x=8.5),
-        Piece("long thin wall", Role.THIN_WALL, _block((-11, -2), (0, 2), (9, 9.02))),
-        Piece("corner, first thin wall", Role.THIN_WALL, _block((3, 10), (0, 2), (11, 11.02))),
-        Piece("corner, second thin wall", Role.THIN_WALL, _block((10, 10.02), (0, 2), (7, 11.02))),
+        Piece("long thin wall", Role.THIN_WALL, block((-11, -2), (0, 2), (9, 9.02))),
+        Piece("corner, first thin wall", Role.THIN_WALL, block((3, 10), (0, 2), (11, 11.02))),
+        Piece("corner, second thin wall", Role.THIN_WALL, block((10, 10.02), (0, 2), (7, 11.02))),
         *_boundary(),
     ]
 
@@ -83,8 +87,8 @@ def _stairs(name: str, x: float, steps: int) -> list[Piece]:
     pieces = []
     for step in range(1, steps + 1):
         back = _DECK_FRONT + (steps - step) * _TREAD
-        block = _block((x, x + _LANE), (0, _DECK_HEIGHT * step / steps), (back, back + _TREAD))
-        pieces.append(Piece(f"{name}, step {step}", Role.STAIRS, block))
+        tread = block((x, x + _LANE), (0, _DECK_HEIGHT * step / steps), (back, back + _TREAD))
+        pieces.append(Piece(f"{name}, step {step}", Role.STAIRS, tread))
     return pieces
 
 
@@ -96,17 +100,17 @@ def _ramp(degrees: int, role: Role, x: float) -> Piece:
 
 
 def _ledge(height: float, role: Role, x: float) -> Piece:
-    return Piece(f"ledge of {height * 100:.0f} cm", role, _block((x, x + _LANE), (0, height), (2, 2 + _LANE)))
+    return Piece(f"ledge of {height * 100:.0f} cm", role, block((x, x + _LANE), (0, height), (2, 2 + _LANE)))
 
 
 def _boundary() -> list[Piece]:
-    outer = HALF_WIDTH + 0.3
+    outer = HALF_WIDTH + WALL_THICKNESS
     low, high, along = (-outer, -HALF_WIDTH), (HALF_WIDTH, outer), (-outer, outer)
-    # Taller than the deck, so that no speed carries a character from there over it.
-    height = (-0.5, _DECK_HEIGHT + 1.2)
+    height = (-0.5, WALL_TOP)
     sides = {"west": (low, along), "east": (high, along), "north": (along, low), "south": (along, high)}
-    return [Piece(f"{side} wall", Role.BOUNDARY, _block(x, height, z)) for side, (x, z) in sides.items()]
+    return [Piece(f"{side} wall", Role.BOUNDARY, block(x, height, z)) for side, (x, z) in sides.items()]
 
 
-def _block(xs: _Span, ys: _Span, zs: _Span) -> Mesh:
+def block(xs: _Span, ys: _Span, zs: _Span) -> Mesh:
+    """The box that covers these spans."""
     return Mesh([(x, y, z) for x in xs for y in ys for z in zs], box_faces())

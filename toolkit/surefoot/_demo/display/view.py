@@ -10,7 +10,10 @@ from surefoot._demo.game.rules import Game
 _SKY = (0.66, 0.81, 0.95)
 _NEAR, _FAR = 0.1, 1000.0
 _UPRIGHT_FIELD = 50.0
-_HELP = "WASD walk    Shift run    Space jump    C crouch    Arrows or drag look    Tab contacts    R start    Esc quit"
+_HELP = (
+    "WASD walk    Shift run    Space jump    C crouch    F throw    "
+    "Arrows or drag look    Tab contacts    R start    Esc quit"
+)
 
 
 class View:

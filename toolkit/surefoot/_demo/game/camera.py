@@ -1,8 +1,9 @@
-"""A third-person camera that a sweep keeps out of walls."""
+"""A third-person camera that a sweep keeps out of walls, and that glides over steps."""
 
 import math
 
 import surefoot as sf
+from surefoot._demo.game.cargo import CRATES, WORLD
 
 LENS = sf.Sphere(0.2)
 """Wider than the near plane, so that no corner of the picture is in a wall; slimmer than the player."""
@@ -12,7 +13,7 @@ BOOM = 6.0
 
 _RETURN_SPEED = 8.0
 _LOWEST_PITCH, _HIGHEST_PITCH = -30.0, 80.0
-_FOLLOW_RATE = 14.0
+_FOLLOW_RATE = 10.0
 
 
 class Camera:
@@ -36,26 +37,31 @@ class Camera:
 
     def reset(self) -> None:
         self.yaw, self.pitch, self.distance = 0.0, 18.0, BOOM
-        self.focus = self._head()
+        self._lag = 0.0
         self.follow(0.0)
 
     def turn(self, left: float, down: float) -> None:
         self.yaw = (self.yaw + left) % 360
         self.pitch = min(max(self.pitch + down, _LOWEST_PITCH), _HIGHEST_PITCH)
 
+    def absorb(self, rise: float) -> None:
+        """Stay behind by a sudden rise of the player's head, and catch up later. Jumps and lifts get no lag."""
+        self._lag -= rise
+
     def follow(self, dt: float) -> None:
-        # The height lags to smooth out stairs. That could leave it in a ceiling, so it is swept too.
-        head = self._head()
-        lag = (self.focus.y - head.y) * math.exp(-_FOLLOW_RATE * dt)
-        self.focus = head + (0, math.copysign(self._room(head, sf.Vec3(0, lag, 0)), lag), 0)
+        self._lag *= math.exp(-_FOLLOW_RATE * dt)
+        # The lag could leave it in a ceiling, so that is swept too.
+        head = self.head()
+        self.focus = head + (0, math.copysign(self._room(head, sf.Vec3(0, self._lag, 0)), self._lag), 0)
         # It comes in at once, and goes back out slowly so that passing a post does not make it jump twice.
         wanted = min(self.distance + _RETURN_SPEED * dt, BOOM)
         self.distance = self._room(self.focus, self.direction * -wanted)
 
-    def _head(self) -> sf.Vec3:
+    def head(self) -> sf.Vec3:
+        """Where the focus is when it has caught up."""
         centre = self._player.position
         return centre + (0, centre.y - self._player.foot_position.y - 1.5 * LENS.radius, 0)
 
     def _room(self, start: sf.Vec3, motion: sf.Vec3) -> float:
-        hit = self._manager.sweep(LENS, start, start + motion, ignore=self._player)
+        hit = self._manager.sweep(LENS, start, start + motion, mask=WORLD | CRATES, ignore=self._player)
         return motion.length() if hit is None else max(hit.distance - 0.01, 0.0)

@@ -9,7 +9,7 @@ import surefoot as sf
 STEP = 1 / 120
 """Seconds of play in one step. Finer than most displays, so that drawing need not interpolate."""
 
-KEYS = ("w", "a", "s", "d", "shift", "space", "c", "left", "right", "up", "down", "tab", "r")
+KEYS = ("w", "a", "s", "d", "shift", "space", "c", "f", "left", "right", "up", "down", "tab", "r")
 Keys = frozenset[str]
 
 _LONGEST_HOLD = 3600.0

@@ -11,11 +11,14 @@ BEGUN: Colour = (0.25, 0.95, 0.35, 0.45)
 ENDED: Colour = (0.15, 0.30, 0.95, 0.45)
 _GOLD: Colour = (1.0, 0.82, 0.12, 1.0)
 _TEAL: Colour = (0.15, 0.72, 0.72, 1.0)
+_RUBBER: Colour = (0.22, 0.23, 0.27, 1.0)
 
 _FLASH_SECONDS = 0.6
 _COIN = sf.Cylinder(0.32, 0.08)
 _SPIN = 150.0
 _PLATFORM_SECONDS, _PLATFORM_PAUSE = 3.0, 1.5
+_BELT, _SLAT = sf.Box((5, 0.05, 0.6)), sf.Box((0.06, 0.005, 0.55))
+_BELT_SPEED, _SLATS = 3.0, 6
 
 
 class Prop:
@@ -92,3 +95,21 @@ class Platform(Prop):
         if self._waited >= _PLATFORM_PAUSE:
             self.component.move_to(self._there, duration=_PLATFORM_SECONDS, sweep=False)
             self._here, self._there, self._waited = self._there, self._here, 0.0
+
+
+class Conveyor(Prop):
+    """A belt that runs along x. It stands still, so its `slats`, which are on no layer, show the motion."""
+
+    def __init__(self, position: tuple[float, float, float]) -> None:
+        belt = sf.CollisionComponent(_BELT, position=position, surface_velocity=(_BELT_SPEED, 0, 0))
+        super().__init__(belt, _RUBBER)
+        self.slats = [Prop(sf.CollisionComponent(_SLAT, parent=belt, layer=0), _GOLD) for _ in range(_SLATS)]
+        self._travelled = 0.0
+        self.advance(0.0)
+
+    def advance(self, dt: float) -> None:
+        self._travelled += _BELT_SPEED * dt
+        half_length, top, _ = _BELT.half_extents
+        for number, slat in enumerate(self.slats):
+            along = (self._travelled + 2 * half_length * number / _SLATS) % (2 * half_length)
+            slat.component.local_position = (along - half_length, top, 0)

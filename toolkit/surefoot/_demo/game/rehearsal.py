@@ -5,7 +5,7 @@ from surefoot._demo.game.keys import each_step, parse_script
 from surefoot._demo.game.props import Platform
 from surefoot._demo.game.rules import Game
 
-_ROUTINE = parse_script("w+shift:0.1 c+d:0.05 space:0.05 s:0.05")
+_ROUTINE = parse_script("w+shift:0.1 c+d:0.05 space:0.05 s+f:0.05")
 
 
 def rehearse(manager: sf.CollisionManager) -> None:

@@ -1,4 +1,4 @@
-"""What there is to play on: the course with its props, or a bare level."""
+"""What there is to play on: the course with its props, or a level with only the ball."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,9 @@ import numpy as np
 import surefoot as sf
 from surefoot._debug.triangles import as_mesh
 from surefoot._demo.course import Piece, Role, course_pieces
-from surefoot._demo.game.props import Bumper, Coin, Platform, Prop, Zone
+from surefoot._demo.game.cargo import BALLS, CRATES, GRAVITY, WORLD, Ball, Crate
+from surefoot._demo.game.harbour import Ship, harbour_pieces
+from surefoot._demo.game.props import Bumper, Coin, Conveyor, Platform, Prop, Zone
 from surefoot._survey.places import standing_places
 
 _COURSE_START = (0.0, 0.91, 7.0)
@@ -36,24 +38,40 @@ class Stage:
     pieces: list[Piece]
     props: list[Prop]
     player: sf.CharacterController
+    ball: Ball
 
 
 def set_course(manager: sf.CollisionManager) -> Stage:
-    pieces = [*course_pieces(), _low_roof()]
+    yard = [piece for piece in course_pieces() if piece.name != "east wall"]
+    pieces = [*yard, _low_roof(), *harbour_pieces()]
     for piece in pieces:
         manager.add(sf.CollisionComponent(piece.mesh))
-    player = manager.add(sf.CharacterController(position=_COURSE_START))
-    props = _props(player)
+    player, ball = manager.add(_player(_COURSE_START)), Ball()
+    props = [*_props(player), ball]
     for prop in props:
         manager.add(prop.component)
-    return Stage([piece.mesh for piece in pieces], pieces, props, player)
+    return Stage([piece.mesh for piece in pieces], pieces, props, player, ball)
 
 
 def set_level(manager: sf.CollisionManager, level: sf.Mesh) -> Stage:
     manager.add(sf.CollisionComponent(level))
     places = standing_places(manager, level, _CANDIDATE_STARTS, np.random.default_rng(0))
     start = places[np.argmax(_elbow_room(manager, places))]
-    return Stage([level], [], [], manager.add(sf.CharacterController(position=start)))
+    player, ball = manager.add(_player(start)), Ball()
+    manager.add(ball.component)
+    return Stage([level], [], [ball], player, ball)
+
+
+def _player(start: tuple[float, float, float]) -> sf.CharacterController:
+    # The ball passes through the player, who throws it from inside. A pushed crate still pushes it.
+    return sf.CharacterController(
+        position=start,
+        gravity=GRAVITY,
+        mask=WORLD | CRATES,
+        push_mask=CRATES | BALLS,
+        inherit_velocity=True,
+        turn_with_ground=True,
+    )
 
 
 def _elbow_room(manager: sf.CollisionManager, places: np.ndarray) -> np.ndarray:
@@ -73,6 +91,7 @@ def _low_roof() -> Piece:
 
 def _props(player: sf.CharacterController) -> list[Prop]:
     askew = sf.Quat.from_euler(y=30)
+    ship, conveyor = Ship(), Conveyor((8.5, 0.05, 1))
     return [
         Bumper(sf.BoxCollisionComponent((0.5, 0.5, 0.5), position=(3, 0.5, 7), rotation=askew)),
         Bumper(sf.BoxCollisionComponent((0.5, 0.5, 0.5), position=(-8, 0.5, -1), rotation=askew)),
@@ -81,4 +100,7 @@ def _props(player: sf.CharacterController) -> list[Prop]:
         Zone(sf.SphereCollisionComponent(1.0, position=(-5, 1.02, -1), trigger=True), player),
         Platform(sf.Vec3(7, 0.1, -1), sf.Vec3(10.75, 1.7, -5.7)),
         *(Coin(position, player) for position in _COINS),
+        *(ship, *ship.fittings),
+        *(conveyor, *conveyor.slats),
+        *(Crate(x, 5.7) for x in (5.5, 6.7, 7.9)),
     ]

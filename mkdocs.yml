@@ -18,6 +18,7 @@ nav:
       - queries.md
       - character.md
       - crowds.md
+      - recipes.md
       - levels.md
       - servers.md
       - engines.md

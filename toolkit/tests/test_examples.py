@@ -54,7 +54,7 @@ def test_pybullet_and_native_take_the_same_walk():
 
 
 @pytest.mark.parametrize(
-    "page", ["first_steps", "components", "queries", "surfaces", "character", "servers", "engines"]
+    "page", ["first_steps", "components", "queries", "surfaces", "character", "games", "servers", "engines"]
 )
 def test_the_manual_prints_what_its_comments_say(page, capsys):
     if page == "engines":
@@ -62,3 +62,10 @@ def test_the_manual_prints_what_its_comments_say(page, capsys):
     promised = re.findall(r"# prints: (.*)", (EXAMPLES / "manual" / f"{page}.py").read_text(encoding="utf-8"))
     run(f"manual/{page}")
     assert capsys.readouterr().out.splitlines() == promised
+
+
+@pytest.mark.parametrize(
+    "recipe", ["camera", "coyote_time", "ladders_and_water", "melee", "footsteps", "planet"]
+)
+def test_a_recipe_does_what_it_asserts(recipe):
+    run(f"manual/recipes/{recipe}")

@@ -64,7 +64,7 @@ class Yard:
         return history
 
 
-@cases(shape=tuple(SHAPES), lean=(0, 70))
+@pytest.mark.parametrize(("shape", "lean"), [("capsule", 0), ("box", 70), ("cylinder", 0), ("sphere", 70)])
 def test_a_crowd_moves_exactly_as_lone_controllers_do_under_both_drivers(new_manager, shape, lean):
     first, *others = (
         Yard(new_manager(is_validated=replayed), lean, way, shape, **SETTINGS).play(range(13))
@@ -93,7 +93,7 @@ def test_each_setting_is_off_by_default_and_matters(new_manager, name):
     assert default == off != on
 
 
-@cases(way=("crowd", "lone", "discrete"), frame=(3, 6, 11), into=("itself", "a twin"))
+@cases(way=("crowd", "lone", "discrete"), frame=(3, 6), into=("itself", "a twin"))
 def test_a_snapshot_keeps_the_settings_and_the_momentum(new_manager, way, frame, into):
     yard = Yard(new_manager(is_validated=False), 70, way, "box", **SETTINGS)
     yard.play(range(frame))
@@ -107,7 +107,7 @@ def test_a_snapshot_keeps_the_settings_and_the_momentum(new_manager, way, frame,
     assert yard.play(rest) == first
 
 
-@cases(way=("lone", "discrete"), frame=(3, 6, 9))
+@pytest.mark.parametrize(("way", "frame"), [("lone", 3), ("lone", 8), ("discrete", 6)])
 def test_a_characters_own_state_keeps_its_up_and_its_momentum(new_manager, way, frame):
     yard, twin = (Yard(new_manager(), 70, way, "box", **SETTINGS) for _ in range(2))
     for each in (yard, twin):

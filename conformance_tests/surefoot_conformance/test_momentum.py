@@ -258,7 +258,9 @@ def test_a_conveyor_slides_its_rider_along_a_wall(scene, kind, speed):
     scene.wall(at=0.8, thickness=0.002)
     walker = scene.walker(**KINDS[kind])
     track = stand(walker, 20)
-    assert track.feet[-8:, 0] == scene.approx(0.49, 0.011)
+    short = min(speed * DT, 0.3) if kind == "discrete" else 1e-5  # it stops up to a substep away
+    assert track.feet[-8:, 0] == scene.approx(0.49, short)
+    assert walker.character.velocity == scene.approx((0, 0, 0), 1e-3)
     assert track.steps[-8:] == scene.approx(np.tile((0, 0, DT), (8, 1)), 1e-4)
     assert track.grounded.all()
     assert not track.crushed.any()
@@ -275,6 +277,16 @@ def test_a_conveyor_delivers_onto_a_flush_floor_and_onto_the_next(scene, kind):
     assert track.steps[:16, 0] == scene.approx(3 * DT)
     assert track.steps[-3:] == scene.approx(0)
     assert track.grounded.all()
+
+
+@cases(shape=("capsule", "box"), heading=(37,))
+def test_a_conveyor_does_not_drive_its_rider_up_a_steep_slope(scene, shape):
+    conveyor(scene, (4, 0, 0))
+    scene.ramp(50, at=0.6)
+    walker = scene.walker(shape=shape)
+    track = stand(walker, 15)
+    assert walker.x > 0.25
+    assert track.heights == scene.approx(0)
 
 
 @cases(shape=tuple(SHAPES), height=(0, 0.2), **ONE)

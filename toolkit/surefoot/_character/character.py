@@ -275,7 +275,8 @@ class Character(Collider):
         """Bring the table of bodies into line with states that have just been restored."""
         world, states = self._managed().world, self._states
         world.bodies.rows["stands"][self._slots] = states["grounded"] & ~states["crushed"]
-        world.bodies.rows["carries"][states["ground_slot"][states["ground_id"] > 0]] = True
+        rides = (states["ground_id"] > 0) | states["platform_velocity"].any(axis=1)
+        world.bodies.rows["carries"][states["ground_slot"][rides]] = True
         world.platform_moved = True
 
 

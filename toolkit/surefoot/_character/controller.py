@@ -189,7 +189,7 @@ class CharacterController(Character, CollisionComponent):
 
     @up.setter
     def up(self, up: VectorLike) -> None:
-        self._set_ups(np.array([checks.direction("up", up)]))
+        self._set_ups(np.array([Vec3(*checks.direction("up", up)).normalized()]))
 
     @property
     def velocity(self) -> Vec3:

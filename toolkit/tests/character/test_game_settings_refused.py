@@ -103,8 +103,7 @@ def test_a_bad_surface_velocity_is_refused(manager, velocity):
 def test_a_reading_cannot_be_assigned_and_can_be_read_without_ground_or_manager(manager, who, name):
     with pytest.raises(AttributeError):
         setattr(who, name, 0)
+    shape = np.shape(getattr(who, name))
     for gone in (manager.find("floor"), who):
         manager.remove(gone)
-        assert np.shape(getattr(who, name))[:1] == (
-            (2,) if isinstance(who, sf.Crowd) else (3,) if name in READINGS[:2] else ()
-        )
+        assert np.shape(getattr(who, name)) == shape

@@ -215,9 +215,7 @@ class _Judge:
     def travel(self) -> Iterator[Breach]:
         everyone = self.recording.centres
         asked = np.append(0, np.hypot(*self.asked[:, ::2].T)) / self.plan.rate
-        if self.plan.belts:
-            # What a belt adds is not the character's doing, nor is the skin that it then restores.
-            asked += max(np.linalg.norm(belt.belt) for belt in self.plan.belts) / self.plan.rate + self._skin
+        asked += max((np.linalg.norm(belt.belt) for belt in self.plan.belts), default=0.0) / self.plan.rate
         steps = everyone - _before(everyone)
         is_judged = self.grounded & _before(self.grounded)
         for path in self.paths:

@@ -3,6 +3,7 @@
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import body_at, history_of, in_world, whole_at, y_up
 from surefoot._character.rules.measures import NOTHING, is_squeezed
+from surefoot._character.rules.momentum import without_belt
 from surefoot._character.rules.platforms import last_motion
 from surefoot._character.rules.records import CARRIED, OWN, PASSIVE
 from surefoot._character.rules.travel import own_travel
@@ -109,9 +110,9 @@ def _velocity_of_new_ground(queries: Record, character: Record, state: Record) -
 @inline
 def _store_readings(queries: Record, character: Record, state: Record) -> None:
     readings, dt = character.readings, character.request.dt
-    put(
-        state.velocity,
-        in_world(queries, scale(own_travel(character), 1.0 / dt)) if dt > tol.ROUNDING else ZERO,
-    )
+    velocity = scale(own_travel(character), 1.0 / dt) if dt > tol.ROUNDING else ZERO
+    if vec(character.momentum.belt) != ZERO:
+        velocity = without_belt(character, velocity)
+    put(state.velocity, in_world(queries, velocity))
     state.on_wall, state.on_ceiling, state.sliding = readings.on_wall, readings.on_ceiling, readings.sliding
     state.step_offset = readings.step_offset

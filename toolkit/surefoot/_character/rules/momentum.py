@@ -3,7 +3,21 @@
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import history_of, y_up
 from surefoot._character.rules.measures import NOTHING, along_slope, at_height, flat, flat_length
-from surefoot._kernels import ZERO, Record, Vector, add, advance, dot, inline, normalize, put, scale, sub, vec
+from surefoot._kernels import (
+    ZERO,
+    Record,
+    Vector,
+    add,
+    advance,
+    dot,
+    inline,
+    normalize,
+    put,
+    scale,
+    sub,
+    subkernel,
+    vec,
+)
 
 
 @inline
@@ -13,13 +27,16 @@ def reckon_momentum(queries: Record, character: Record) -> None:
     carried = add(vec(momentum.carried), vec(character.carry))
     put(momentum.carried, carried)
     put(momentum.drift, ZERO)
+    put(momentum.belt, ZERO)
     momentum.lifted = 0.0
     if request.dt <= tol.ROUNDING:
         return
     if character.grounded:
         belt = belt_velocity(queries, ground)
         put(momentum.ground_velocity, advance(belt, carried, 1.0 / request.dt))
-        put(momentum.drift, scale(belt, request.dt))
+        if belt != ZERO:  # as a part of the walk, it keeps all of the walk's promises
+            put(momentum.belt, flat(belt))
+            put(request.velocity, add(vec(request.velocity), flat(belt)))
     elif character.inherit_velocity:
         # A wall of its vehicle, on a timed move, may have pushed it some of the way already.
         ahead, pushed = vec(momentum.ahead), normalize(flat(carried))
@@ -43,6 +60,17 @@ def belt_velocity(queries: Record, ground: Record) -> Vector:
     return along_slope(flat(y_up(queries, belt)), vec(ground.normal)) if belt != ZERO else ZERO
 
 
+@subkernel
+def without_belt(character: Record, achieved: Vector) -> Vector:
+    """A velocity less a conveyor's part in it. What a wall has taken is shared as each of the two pressed into it."""
+    desired, belt = vec(character.request.velocity), vec(character.momentum.belt)
+    lost = sub(desired, flat(achieved))
+    by_belt, by_walk = max(dot(belt, lost), 0.0), max(dot(sub(desired, belt), lost), 0.0)
+    if by_belt > 0.0:
+        belt = advance(belt, lost, -by_belt / (by_belt + by_walk))
+    return sub(achieved, along_slope(belt, vec(character.ground.normal)) if character.grounded else belt)
+
+
 @inline
 def count_carry(character: Record, gone: Vector) -> None:
     """Take a carry through the air off the drift of the character's next move."""
@@ -58,9 +86,8 @@ def has_moved_since(queries: Record, character: Record, body: int) -> bool:
 
 @inline
 def count_lift(character: Record, drift: Vector, gone: Vector) -> None:
-    """Take the height that a drift through the air has gained off the rest of the move."""
-    if not character.grounded:
-        character.momentum.lifted += _within(gone[1], drift[1])
+    """Take the height that a drift has gained off the rest of the move."""
+    character.momentum.lifted += _within(gone[1], drift[1])
 
 
 @inline

@@ -74,7 +74,8 @@ _MOMENTUM = np.dtype(
         ("ground_velocity", *VECTOR),
         ("inherited", *VECTOR),  # the velocity of the ground that it has left
         ("climb_rate", "f8"),  # how fast it was walking up a slope
-        ("drift", *VECTOR),  # how far a conveyor or the inherited velocity takes it in this move
+        ("belt", *VECTOR),  # the part of the desired velocity that is a conveyor's
+        ("drift", *VECTOR),  # how far the inherited velocity takes it in this move
         ("ahead", *VECTOR),  # how much of the drift it has made already, with the riders
         ("lifted", "f8"),  # how much of this move's rise it has made already, with a lift
         ("last_ground", "i8"),  # the slot of what it stands on or has left, or -1

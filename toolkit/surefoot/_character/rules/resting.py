@@ -55,7 +55,10 @@ def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, s
         return
     if character.grounded or character.wedged:
         least = min(tol.LEAST_PROGRESS * length(gone), tol.SURE_PROGRESS * asked)
-        if progress_of(character, gone) > least and not _would_be_carried_back(queries, character, stood_on):
+        is_carried_back = character.ground.body != stood_on.body and _would_be_carried_back(
+            queries, character, contacts
+        )
+        if progress_of(character, gone) > least and not is_carried_back:
             return
     elif not _would_slide_back(character, contacts, ZERO):
         return
@@ -73,19 +76,21 @@ def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, s
         array_at(pointer_to(contacts), 1, CONTACTS)[0] = end_contacts[0]
 
 
-@inline
-def _would_be_carried_back(queries: Record, character: Record, stood_on: Record) -> bool:
-    """Whether the character has walked from still ground onto a conveyor that outruns it, squarely against its way."""
-    if character.ground.body == stood_on.body or vec(character.momentum.drift) != ZERO:
+@subkernel
+def _would_be_carried_back(queries: Record, character: Record, contacts: Record) -> bool:
+    """Whether the character has walked from still ground onto a conveyor that outruns it, squarely against its way.
+
+    The conveyor's direction is the one that the walls leave it.
+    """
+    belt, gone = flat(belt_velocity(queries, character.ground)), own_travel(character)
+    if belt == ZERO or vec(character.momentum.belt) != ZERO or gone[1] < -character.skin:
         return False
-    belt, has_dropped = (
-        flat(belt_velocity(queries, character.ground)),
-        own_travel(character)[1] < -character.skin,
-    )
-    against = -progress_of(character, belt)
-    return not has_dropped and against > max(
-        length(vec(character.request.velocity)), tol.AGAINST_BELT * length(belt)
-    )
+    walls, way = clear(on_stack(1, PLANES)[0]), normalize(flat(gone))
+    for contact in each(contacts):
+        if contact.normal[1] < tol.UPRIGHT:
+            add_plane(walls, normalize(flat(vec(contact.normal))), 0.0)
+    belt = solve_planes(belt, walls, tol.NEGLIGIBLE)[0]
+    return -dot(belt, way) > max(dot(vec(character.request.velocity), way), tol.AGAINST_BELT * length(belt))
 
 
 @subkernel

@@ -247,7 +247,9 @@ def test_a_conveyor_adds_its_velocity(scene, kind, up, lean):
 def test_a_sloping_conveyor_carries_along_its_slope(scene, kind, way):
     velocity = turn("z", 25).apply((3 * way, 0, 0))
     conveyor(scene, velocity, tilt=turn("z", 25))
-    track = stand(scene.walker(at=(0, 0.2, 0), **KINDS[kind]), 10)
+    walker = scene.walker(at=(0, 0.2, 0), **KINDS[kind])
+    track = stand(walker, 10)
+    assert walker.character.velocity == scene.approx((0, 0, 0), 1e-4 + scene.slop / DT)
     assert track.steps[1:] == scene.approx(np.tile(velocity * DT, (9, 1)), 1e-4)
     assert track.grounded.all()
 
@@ -289,7 +291,15 @@ def test_a_conveyor_does_not_drive_its_rider_up_a_steep_slope(scene, shape):
     assert track.heights == scene.approx(0)
 
 
-@cases(shape=tuple(SHAPES), height=(0, 0.2), **ONE)
+@cases(kind=ROUND_AND_FLAT, **ONE)
+def test_a_conveyor_moves_only_along_its_surface(scene, kind):
+    conveyor(scene, (2, 3, 0))
+    walker = scene.walker(**KINDS[kind])
+    assert scene.local_vector(walker.character.ground_velocity) == scene.approx((2, 0, 0))
+    assert stand(walker, 2).steps == scene.approx(np.tile((2 * DT, 0, 0), (2, 1)))
+
+
+@cases(shape=tuple(SHAPES), height=(0, 0.2, -0.2), **ONE)
 def test_walking_against_a_faster_conveyor_ends_in_rest_at_its_end(scene, shape, height):
     scene.between((-9, -1, -5), (0, 0, 5))
     conveyor(scene, (-3, 0, 0), (2, 0.5, 2), (2, height - 0.5, 0))

@@ -3,7 +3,7 @@
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import body_at, history_of, in_world, whole_at, y_up
 from surefoot._character.rules.measures import NOTHING, is_squeezed
-from surefoot._character.rules.momentum import without_belt
+from surefoot._character.rules.momentum import belt_velocity, without_belt
 from surefoot._character.rules.platforms import last_motion
 from surefoot._character.rules.records import CARRIED, OWN, PASSIVE
 from surefoot._character.rules.travel import own_travel
@@ -101,7 +101,7 @@ def _store_pose_of_ground(state: Record, platform: Record) -> None:
 def _velocity_of_new_ground(queries: Record, character: Record, state: Record) -> Vector:
     """The velocity of what the character has just stepped or landed on, from how that was last posed."""
     history, dt = history_of(queries, state.ground_slot), character.request.dt
-    velocity = vec(history.surface_velocity)
+    velocity = in_world(queries, belt_velocity(queries, character.ground))
     if dt > tol.ROUNDING and 0 < state.epoch <= history.epoch:
         return advance(velocity, last_motion(queries, state.ground_slot, vec(state.ground_point)), 1.0 / dt)
     return velocity

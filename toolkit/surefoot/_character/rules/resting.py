@@ -83,7 +83,7 @@ def _would_be_carried_back(queries: Record, character: Record, contacts: Record)
     The conveyor's direction is the one that the walls leave it.
     """
     belt, gone = flat(belt_velocity(queries, character.ground)), own_travel(character)
-    if belt == ZERO or vec(character.momentum.belt) != ZERO or gone[1] < -character.skin:
+    if belt == ZERO or vec(character.momentum.belt) != ZERO or gone[1] < -character.step_height:
         return False
     walls, way = clear(on_stack(1, PLANES)[0]), normalize(flat(gone))
     for contact in each(contacts):

@@ -139,6 +139,18 @@ def test_a_pushed_crate_carries_its_rider_and_reports_the_triggers_it_crosses(sc
     assert sorted((box.id, plate.id)) in np.sort(scene.manager.update(0).began).tolist()
 
 
+@cases(form=("primitives",), heading=(37,))
+def test_the_rider_of_a_crate_is_not_left_inside_the_next_in_the_row(scene):
+    scene.floor()
+    crate(scene, 0.71)
+    tall = crate(scene, 1.61, half=(0.4, 1.5, 0.4))
+    rider, walker = scene.walker(at=(0.9, 0.81, 0)), scene.walker(push_mask=CRATES)
+    walker.walk(EAST, 1 / RATE, 9, RATE)
+    assert places(scene, tall)[0, 0] > 1.8
+    assert places(scene, tall)[0, 0] - rider.x > 0.7
+    assert rider.x > 1
+
+
 @cases(shape=("capsule", "box"), heading=(37,))
 def test_a_character_on_the_mask_is_pushed_and_stays_on_its_feet(scene, shape):
     scene.floor()

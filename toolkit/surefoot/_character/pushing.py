@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.orientation import ups_of
+from surefoot._character.riding import drivers_of
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.records import OWN, TRIAL
 from surefoot._geometry.vectors import Vec3
@@ -52,6 +53,8 @@ def move_and_push(
                 )
             if not gave_way:
                 break
+            if scene.world.platform_moved:  # what stands on a crate may have made its own move already
+                drivers_of(scene).carry_riders()
     return b"".join([*hits, move(members[first:], OWN)])
 
 

@@ -18,5 +18,6 @@ class Drivers:
         world = scene.world
         pointers = world.host.function_pointers()
         self.probe_shape = world.shapes.acquire(Capsule(tol.PROBE_RADIUS, tol.TREAD))
+        self.carry_riders = carry_riders
         arguments = scene, self.probe_shape, carry_riders
         self.chosen: Driver = DirectDriver(*arguments, pointers) if pointers else ReplayDriver(*arguments)

@@ -80,7 +80,7 @@ def rest_unless_it_gains(queries: Record, character: Record, contacts: Record, s
 def _would_be_carried_back(queries: Record, character: Record, contacts: Record) -> bool:
     """Whether the character has walked from still ground onto a conveyor that outruns it, squarely against its way.
 
-    The conveyor's direction is the one that the walls leave it.
+    The conveyor may carry it over what it touches, or along that.
     """
     belt, gone = flat(belt_velocity(queries, character.ground)), own_travel(character)
     if belt == ZERO or vec(character.momentum.belt) != ZERO or gone[1] < -character.step_height:
@@ -89,8 +89,13 @@ def _would_be_carried_back(queries: Record, character: Record, contacts: Record)
     for contact in each(contacts):
         if contact.normal[1] < tol.UPRIGHT:
             add_plane(walls, normalize(flat(vec(contact.normal))), 0.0)
-    belt = solve_planes(belt, walls, tol.NEGLIGIBLE)[0]
-    return -dot(belt, way) > max(dot(vec(character.request.velocity), way), tol.AGAINST_BELT * length(belt))
+    speed, guided = dot(vec(character.request.velocity), way), solve_planes(belt, walls, tol.NEGLIGIBLE)[0]
+    return _outruns(belt, way, speed) or _outruns(guided, way, speed)
+
+
+@inline
+def _outruns(belt: Vector, way: Vector, speed: float) -> bool:
+    return -dot(belt, way) > max(speed, tol.AGAINST_BELT * length(belt))
 
 
 @subkernel

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,6 +25,7 @@ from surefoot._scene.collider import Collider
 from surefoot._scene.ignoring import Ignore, ignored_ids
 from surefoot._scene.materials import material_at
 from surefoot._scene.scene import Scene
+from surefoot._world.bodies import Bodies
 from surefoot._world.poses import SET_ROTATIONS
 
 DEFAULT_SHAPE = Capsule(0.3, 1.8)
@@ -59,6 +60,13 @@ class Character(Collider):
 
     def _use_states(self, states: NDArray[Any]) -> None:
         self._states, self._grounded = states, states["grounded"]  # a view, which is quicker to read
+
+    def __copy__(self) -> Self:
+        twin = super().__copy__()
+        twin._settings, twin._hits = self._settings.copy(), b""
+        twin._use_states(self._states.copy())
+        twin._leaving()
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_driver": None}
@@ -170,10 +178,14 @@ class Character(Collider):
             raise checks.refuse("a character's shape", "a Capsule, Box, Cylinder or Sphere", shape)
         return shape
 
-    def _joining(self, scene: Scene) -> None:
+    def _require_welcome(self, scene: Scene) -> None:
         if not self._has_own_up:
             _require_upright(self._rotations(), np.eye(3)[[scene.world.up]], scene.world.up)
-        elif self._up != scene.world.up:
+
+    def _joining(self, scene: Scene) -> None:
+        self._live_in(Bodies(self._bodies.read(self._slots)), np.arange(len(self._slots), dtype=np.int32))
+        self._use_states(self._states.copy())  # copies, since the add may yet be taken back
+        if self._has_own_up and self._up != scene.world.up:
             self._wanted_ups = self._ups()
         self._up, self._driver = scene.world.up, None
         if self._wanted_ups is not None:
@@ -206,9 +218,8 @@ class Character(Collider):
         )
 
     def _restore_settings(self, saved: dict[str, Any]) -> None:
-        self._settings[0] = tuple(
-            saved.get(name, 0) for name in _STORED_SETTINGS
-        )  # format 1 lacks the later ones
+        values = tuple(saved.get(name, 0) for name in _STORED_SETTINGS)  # format 1 lacks the later ones
+        self._settings = np.array([values], SETTINGS)
         self._push_mask = saved.get("push_mask", 0)
         self._max_slope, self._collides_with_own = saved["max_slope"], saved["own"]
 

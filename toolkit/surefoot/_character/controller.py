@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
 from surefoot._character.drivers.runs import run_discrete
 from surefoot._character.room import has_room
-from surefoot._character.saved import CharacterState
+from surefoot._character.saved import CharacterState, put_states, states_of
 from surefoot._character.tracing import Trace, trace_move
 from surefoot._errors import InputError
 from surefoot._geometry import checks
@@ -118,13 +120,22 @@ class CharacterController(Character, CollisionComponent):
 
     def snapshot(self) -> CharacterState:
         """This character's state alone, to put back with `restore`, as client prediction needs."""
-        return CharacterState._of(self)
+        return states_of(self, [0])[0]
 
     def restore(self, state: CharacterState) -> None:
         """Put back a state that this character saved, or its twin in a manager built by the same calls."""
-        if not (isinstance(state, CharacterState) and vars(state)):
-            raise checks.refuse("state", "what a character's snapshot() returned", state)
-        state._put_into(self)
+        put_states(self, _ONLY_MEMBER, [state])
+
+    @contextmanager
+    def replay(self, state: CharacterState) -> Iterator[None]:
+        """Restore a state, for a `with` block in which inputs are played again.
+
+        Moves in the block raise no hit and no crossing, and `overlapping` answers for where things now are. The next
+        `update` reports only the net change.
+        """
+        self.restore(state)
+        with self._managed().events.muted():
+            yield
 
     @property
     def grounded(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from surefoot._character.character import DEFAULT_SHAPE, MAX_DT, MAX_TRAVEL, Character
 from surefoot._character.drivers.state import STATE
 from surefoot._character.orientation import as_ups, turned_towards
+from surefoot._character.saved import CharacterState, put_states, states_of
 from surefoot._errors import InputError
 from surefoot._geometry import checks
 from surefoot._geometry.checks import ALL_LAYERS, Floats
@@ -19,6 +21,8 @@ from surefoot._scene.contact_events import (
 )
 from surefoot._scene.groups import Group, Which
 from surefoot._scene.ignoring import Ignore
+
+_ALL = slice(None)
 
 
 class Crowd(Character, Group):
@@ -80,6 +84,19 @@ class Crowd(Character, Group):
         if speeds.shape not in ((), indices.shape):
             raise InputError(f"speed must be one number or {len(indices)}, not of shape {speeds.shape}")
         self._states["vertical_speed"][indices] = speeds
+
+    def snapshot(self, which: Which = _ALL) -> list[CharacterState]:
+        """A list with the state of each of these members, as a `CharacterController` would give it."""
+        return states_of(self, self._select(which).tolist())
+
+    def restore(self, states: Iterable[CharacterState] | CharacterState, which: Which = _ALL) -> None:
+        """Put back a state for each of these members. If one does not fit, none is changed."""
+        indices, listed = self._select(which), list(states) if isinstance(states, Iterable) else [states]
+        if len(listed) != len(indices):
+            raise InputError(
+                f"states must hold one state for each of {len(indices)} members, not {len(listed)}"
+            )
+        put_states(self, indices, listed)
 
     @property
     def collide_members(self) -> bool:

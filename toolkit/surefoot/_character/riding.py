@@ -38,8 +38,6 @@ _NO_TURNS = np.zeros(0, _TURN)
 class Rider(Mover, Protocol):
     """A character or a crowd."""
 
-    _key: int
-
     def _move_passively(self, members: NDArray[np.int64], kind: int, reach: float) -> None: ...
 
     def _members_with(self, ids: NDArray[np.int64]) -> NDArray[np.int64]: ...

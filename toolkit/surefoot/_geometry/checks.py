@@ -17,6 +17,9 @@ VectorLike: TypeAlias = Sequence[float] | NDArray[Any]
 MAX_COORDINATE = 1e9
 """In metres. Beyond this a float64 cannot hold a tenth of a micrometre."""
 
+MAX_ID = 2**53
+"""The highest id that a user may give, which JSON and a float64 can still hold."""
+
 ALL_LAYERS = 0xFFFFFFFF
 AXES = {"y": 1, "z": 2}
 _TEXT = (str, bytes)

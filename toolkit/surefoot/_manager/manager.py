@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from surefoot._character import riding
 from surefoot._errors import InputError
 from surefoot._geometry import checks
-from surefoot._geometry.checks import ALL_LAYERS
+from surefoot._geometry.checks import ALL_LAYERS, MAX_ID
 from surefoot._geometry.shapes import Shape
+from surefoot._manager.past import PastView
 from surefoot._manager.terrain import TerrainMethods
 from surefoot._plugins.host import Host
 from surefoot._plugins.selection import select
@@ -24,8 +25,9 @@ from surefoot._scene.groups import Group, Member
 from surefoot._scene.handle import Handle
 from surefoot._scene.results import FrameEvents
 from surefoot._scene.scene import Scene
-from surefoot._snapshots import snapshot as snapshots
-from surefoot._snapshots.snapshot import Snapshot
+from surefoot._snapshots import restoring, saved_games
+from surefoot._snapshots.archive import File
+from surefoot._snapshots.snapshot import Snapshot, image_for, snapshot_of
 from surefoot._world.world import World
 from surefoot.backend import Backend
 
@@ -61,7 +63,9 @@ class CollisionManager(TerrainMethods):
         count = None if threads is None else checks.whole("threads", threads, 1, 1024)
         if isinstance(plugins, str) or not isinstance(plugins, Iterable):
             raise checks.refuse("plugins", "a list of objects with hooks", plugins)
-        self._scene = Scene(World(Host(select(backend, broadphase, narrowphase), plugins), axis, count))
+        self._scene = Scene(
+            World(Host(select(backend, broadphase, narrowphase), plugins), axis, count), restoring.rebuild
+        )
         self._updating = False
 
     @classmethod
@@ -82,19 +86,27 @@ class CollisionManager(TerrainMethods):
         """The up axis, `"y"` or `"z"`."""
         return "xyz"[self._scene.world.up]
 
-    def add(self, component: Added) -> Added:
-        """Add a component, a character or a crowd, and return it. Children that it already has are added with it."""
-        scene = self._scene.require_open()
+    def add(self, component: Added, *, id: int | None = None) -> Added:
+        """Add a component, a character or a crowd, and return it. Children that it already has are added with it.
+
+        `id` is the one that a server gave it, from 1 to 2⁵³; a crowd's members take the ids from there on. One that is
+        in use raises an `InputError`. Later ids that the manager gives are higher.
+        """
+        scene, number = self._scene.require_open(), None if id is None else checks.whole("id", id, 1, MAX_ID)
         if not isinstance(component, Collider):
             raise checks.refuse("component", "a CollisionComponent, a character or a crowd", component)
-        if component._scene is scene and getattr(component, "_came_with_parent", False):
+        if (
+            component._scene is scene
+            and getattr(component, "_came_with_parent", False)
+            and number in (None, component._key)
+        ):
             component._came_with_parent = False  # type: ignore[union-attr]
             return component
         if component._scene is not None:
             raise InputError(
                 f"component is already in {'this' if component._scene is scene else 'another'} manager"
             )
-        hierarchy.add_family(scene, component)
+        hierarchy.add_family(scene, component, number)
         return component
 
     def add_many(
@@ -181,13 +193,47 @@ class CollisionManager(TerrainMethods):
 
     def snapshot(self) -> Snapshot:
         """Save all that changes: membership, poses, shapes, switches, characters, timed moves and overlaps."""
-        return snapshots.take(self._scene.require_open())
+        return snapshot_of(self._scene.require_open())
 
     def restore(self, state: Snapshot) -> None:
         """Rewind to a snapshot, later adds and removes included, without raising events."""
-        if not (isinstance(state, Snapshot) and vars(state)):
-            raise checks.refuse("state", "what a manager's snapshot() returned", state)
-        snapshots.restore(self._scene.require_open(), state)
+        scene = self._scene.require_open()
+        restoring.restore(scene, image_for(scene, "state", state))
+
+    def at(self, snapshot: Snapshot) -> PastView:
+        """A read-only view with all the query methods, which answers as the world stood at a snapshot."""
+        scene = self._scene.require_open()
+        return PastView(scene, image_for(scene, "snapshot", snapshot))
+
+    def save(self, file: File) -> None:
+        """Write geometry, names and all that a snapshot holds to a path or a binary file.
+
+        A file at the path is replaced only when the new one is complete. Handlers and `user_data` are not saved.
+        """
+        saved_games.save(self._scene.require_open(), file)
+
+    @classmethod
+    def load(cls, file: File, **options: Any) -> Self:
+        """A new manager that goes on from a saved game. It is safe on a stranger's file.
+
+        Args:
+            file: A path, or a binary file.
+            **options: Those of the constructor. `up` comes from the file.
+
+        Raises:
+            InputError: The file cannot be read, or is damaged or too large.
+        """
+        image = saved_games.load(file)
+        up = "xyz"[image.up]
+        if checks.up_axis("up", options.pop("up", up)) != image.up:
+            raise InputError(f"up must be left out or be {up!r}, which the game was saved with")
+        manager = cls(up=up, **options)
+        try:
+            restoring.restore(manager._scene, image)
+        except BaseException:
+            manager.close()
+            raise
+        return manager
 
     def close(self) -> None:
         """Free the backends and threads. The components stay readable, and can be added to another manager."""
@@ -201,7 +247,7 @@ class CollisionManager(TerrainMethods):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
-            "a manager cannot be pickled or copied: build another by the same calls, and restore a snapshot"
+            "a manager cannot be pickled or copied: use save and load, or restore a snapshot into its twin"
         )
 
     def __repr__(self) -> str:

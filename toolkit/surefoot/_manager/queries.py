@@ -227,7 +227,7 @@ class QueryMethods:
 
     def contact(self, a: Handle, b: Handle) -> Contact:
         """The distance or the depth between two components, of which at least one must be convex."""
-        first, second = self._slot_of("a", a), self._slot_of("b", b)
+        first, second = self._located("a", a)._slot, self._located("b", b)._slot
         if first == second:
             raise InputError("a and b must be two different components")
         return contact_from(self._scene, overlaps.contact(self._scene.world, first, second))
@@ -254,9 +254,10 @@ class QueryMethods:
     def _ready(self, mask: int, ignore: Ignore, triggers: bool) -> Filter:
         scene = self._scene.require_open()
         scene.world.flush()
-        return Filter(
-            checks.bits("mask", mask), checks.flag("triggers", triggers), ignored_ids(scene, ignore)
-        )
+        return Filter(checks.bits("mask", mask), checks.flag("triggers", triggers), self._ignored(ignore))
+
+    def _ignored(self, ignore: Ignore) -> NDArray[np.int64]:
+        return ignored_ids(self._scene, ignore)
 
     def _nearest(self, hits: NDArray[Any]) -> Hit | None:
         row = casts.nearest(self._scene.world, hits)
@@ -271,20 +272,21 @@ class QueryMethods:
         rows = sweeps.sweep_one(self._scene.world, shape, first, last, turn, end_turn, keep, every)
         return [hit_from(self._scene, row) for row in rows]
 
-    def _slot_of(self, name: str, handle: Handle) -> int:
+    def _located(self, name: str, handle: Handle) -> Handle:
+        """The handle of a component that is in the scene, which is then flushed."""
         scene = self._scene.require_open()
         if not isinstance(handle, (CollisionComponent, Member)):
             raise checks.refuse(name, "a component or a member of a group", handle)
         if handle._scene is not scene:
             raise InputError(f"{name} is not in this manager: {handle!r}")
         scene.world.flush()
-        return handle._slot
+        return handle
 
     def _mesh_slot(self, component: Handle) -> int:
-        slot = self._slot_of("component", component)
+        component = self._located("component", component)
         if not isinstance(component.shape, SURFACES):
             raise checks.refuse("component", "a mesh or a heightfield", component)
-        return slot
+        return component._slot
 
 
 def _one_ray(origin: Any, direction: Any, max_distance: Any) -> tuple[Floats, Floats, Floats]:

@@ -13,7 +13,7 @@ from surefoot._geometry.checks import ALL_LAYERS, Floats, VectorLike
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._manager.queries import QueryMethods
 from surefoot._scene.handle import Handle
-from surefoot._scene.ignoring import Ignore, ignored_ids
+from surefoot._scene.ignoring import Ignore
 
 _SAMPLES = np.array(list(itertools.product((-1.0, 0.0, 1.0), repeat=2)))
 """The corners of a footprint, the middles of its sides, and its centre."""
@@ -156,7 +156,7 @@ class TerrainMethods(QueryMethods):
             raise checks.refuse("half_size", "2 positive numbers", half_size)
         if degrees.shape not in ((), (len(centres),)):
             raise checks.refuse("heading", f"one angle or {len(centres)}", heading)
-        up, across, ignored = np.eye(3)[axis], [0, 3 - axis], ignored_ids(self._scene, ignore)
+        up, across, ignored = np.eye(3)[axis], [0, 3 - axis], self._ignored(ignore)
         local = np.zeros((len(_SAMPLES), 3))
         local[:, across] = _SAMPLES * half
         rotations = _orientations(up, np.broadcast_to(degrees, len(centres)), np.tile(up, (len(centres), 1)))

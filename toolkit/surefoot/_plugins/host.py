@@ -23,6 +23,7 @@ class Host:
     """Checks the type of each answer. The kernel that takes the answer checks its ranges."""
 
     def __init__(self, choices: Mapping[str, Choice], extras: Iterable[object] = ()) -> None:
+        self.choices, self.extras = choices, tuple(extras)
         self.backends = {phase: choices[phase].backend for phase in PHASES}
         broad, narrow = self.backends.values()
         self.name = broad.name if broad.name == narrow.name else f"{broad.name}+{narrow.name}"
@@ -34,7 +35,7 @@ class Host:
         try:
             for phase in PHASES:
                 self._objects.append(start(self.plugins, self.backends[phase], phase))
-            for extra in extras:
+            for extra in self.extras:
                 add_extra(self.plugins, extra)
                 # A wrapper never promised to bear being called from several threads.
                 self.capabilities.discard(Capability.THREADS)

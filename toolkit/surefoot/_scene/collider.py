@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,11 @@ from surefoot._geometry.scaling import UNSCALED, scaled
 from surefoot._geometry.shapes import SURFACES, CollisionType, Shape, as_shape
 from surefoot._geometry.vectors import Vec3
 from surefoot._kernels import Direct
+from surefoot._scene import pairs
 from surefoot._scene.delegates import Delegate
 from surefoot._scene.handle import Handle
+from surefoot._scene.marks import Birth
+from surefoot._scene.pair_cache import partners
 from surefoot._scene.results import Event
 from surefoot._scene.scene import Scene
 from surefoot._world import compounds
@@ -39,6 +43,7 @@ class Collider:
     _children: dict[Any, None] | None = None
     """The components whose parent it is, or one of its members is."""
     _scale = UNSCALED
+    _birth = Birth(0, 0)
 
     def __init__(
         self, shape: Shape, count: int, trigger: bool, layer: int, mask: int, one_way: bool, user_data: Any
@@ -61,6 +66,25 @@ class Collider:
         self._live_in(Bodies(self._new_rows(count)), np.arange(count, dtype=np.int32))
         self.user_data = user_data
         """Anything of yours. surefoot never reads it."""
+
+    def __copy__(self) -> Self:
+        """A twin in no manager, with no parent or children, and the same handlers and `user_data`."""
+        twin, rows = object.__new__(type(self)), self._new_rows(len(self._slots))
+        vars(twin).update(vars(self), _scene=None, _key=0, _children=None, _delegates={})
+        for name, delegate in self._delegates.items():
+            twin._delegates[name] = copy.copy(delegate)
+        for name in ("position", "rotation"):
+            rows[name] = self._bodies.rows[name][self._slots]
+        twin._live_in(Bodies(rows), np.arange(len(rows), dtype=np.int32))
+        return twin
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if self._scene is not None:
+            raise TypeError(
+                f"{self!r} is in a manager, so it cannot be pickled or deep-copied, nor can a hit that names it: "
+                "use its id, a snapshot, manager.save, or copy.copy for a twin"
+            )
+        return super().__reduce_ex__(protocol)
 
     @property
     def shape(self) -> Shape:
@@ -169,8 +193,11 @@ class Collider:
     def _allowed(self, shape: Shape) -> Shape:
         return shape
 
+    def _require_welcome(self, scene: Scene) -> None:
+        """Raise if it cannot be added."""
+
     def _joining(self, scene: Scene) -> None:
-        """Called before it is added, to refuse or to prepare."""
+        """Called just before it is added."""
 
     def _leaving(self) -> None:
         """Called just before it is in no manager any more."""
@@ -179,6 +206,7 @@ class Collider:
         old, self._labels = self.name, labels
         if self._scene is not None:
             self._scene.rename(self, old, self.name)
+            self._scene.world.note_changed([self])
             self._scene.world.history["surface_velocity"][self._slots] = self.surface_velocity
 
     def _handle(self, number: int) -> Handle:
@@ -216,18 +244,19 @@ class Collider:
         return self._switches[name]
 
     def _switch(self, name: str, value: Any) -> None:
-        self._switches = self._switches | {name: value}  # snapshots share the old one
-        self._write(name, value)
+        self._set_switches(self._switches | {name: value})  # snapshots share the old dictionary
+
+    def _set_switches(self, switches: dict[str, Any]) -> None:
+        old, self._switches, slots = self._switches, switches, self._slots
         if self._scene is not None:
             self._scene.track_reporting(self)
-            self._switch_parts()
-
-    def _switch_parts(self) -> None:
-        """Give the parts of a compound its switches."""
-        if isinstance(self._solid, Compound):
-            rows, slots = self._bodies.rows, compounds.part_slots(self._managed().world, self._slots)
-            for name, value in (self._switches | {"dirty": True}).items():
-                rows[name][slots] = value
+            if isinstance(self._solid, Compound):
+                slots = np.concatenate([slots, compounds.part_slots(self._scene.world, slots)])
+        for name, value in switches.items():
+            if value != old[name]:
+                self._bodies.rows[name][slots] = value
+        self._bodies.rows["dirty"][slots] = True
+        self._mark_dirty()
 
     def _write(self, name: str, value: Any) -> None:
         self._bodies.rows[name][self._slots] = value
@@ -259,10 +288,12 @@ class Collider:
         return self._delegates[name]
 
     def _overlapping(self, slot: int) -> list[Handle]:
-        if self._scene is None or not self._bodies.rows["overlaps"][slot]:
+        scene = self._scene
+        is_replay = scene is not None and scene.events.hits.is_muted
+        if scene is None or not (is_replay or self._bodies.rows["overlaps"][slot]):
             return []
-        others = self._scene.pairs.partners(slot)
-        return [self._scene.handle(other) for other in others[np.argsort(self._bodies.rows["id"][others])]]
+        others = partners(pairs.find_changes(scene).pairs if is_replay else scene.pairs.keys, slot)
+        return [scene.handle(other) for other in others[np.argsort(self._bodies.rows["id"][others])]]
 
 
 @functools.lru_cache(maxsize=256)

@@ -15,6 +15,7 @@ from surefoot._scene.contact_events import (
     order_by_pair,
     pairs_in,
 )
+from surefoot._scene.event_buffer import Pending
 from surefoot._scene.pair_cache import keys_of
 from surefoot._scene.results import Event, FrameEvents
 from surefoot._scene.scene import Owner, Scene
@@ -55,9 +56,9 @@ def deliver(scene: Scene, errors: list[Exception]) -> None:
     """Run the handlers. What an interrupt leaves undelivered stays queued for the next update."""
     waiting = scene.events.undelivered
     while waiting:
-        delegate, event = waiting.popleft()
+        (name, _, ids, point, normal), (own, other) = waiting.popleft()
         try:
-            delegate.broadcast(event)
+            own._delegate(name).broadcast(Event(own._handle(ids[0]), other._handle(ids[1]), point, normal))
         except Exception as error:
             errors.append(error)
 
@@ -112,8 +113,8 @@ def _queue(scene: Scene, listeners: list[int], events: NDArray[Any], name: str, 
 
 
 def _queue_one(scene: Scene, event: Any, name: str) -> None:
-    ids = event["ids"].tolist()
-    first, second = (_owner(scene, key) for key in event["owners"].tolist())
+    ids, keys = event["ids"].tolist(), event["owners"].tolist()
+    first, second = (_owner(scene, key) for key in keys)
     if (
         first is None or second is None
     ):  # only after restoring a pickled snapshot that names something long gone
@@ -125,7 +126,6 @@ def _queue_one(scene: Scene, event: Any, name: str) -> None:
         if delegate and (name != "on_hit" or owners[side]._switches["hit_events"]):
             point = Vec3(*event["point"].tolist()) if located else None
             normal = Vec3(*event["normal"].tolist()) * (1 - 2 * side) if located else None
-            raised = Event(
-                owners[side]._handle(ids[side]), owners[1 - side]._handle(ids[1 - side]), point, normal
-            )
-            scene.events.undelivered.append((delegate, raised))
+            order = 1 - 2 * side
+            pending = Pending(name, tuple(keys[::order]), tuple(ids[::order]), point, normal)
+            scene.events.undelivered.append((pending, (owners[side], owners[1 - side])))

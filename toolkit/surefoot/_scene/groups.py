@@ -15,7 +15,8 @@ from surefoot._geometry.shapes import Shape
 from surefoot._geometry.vectors import Quat, Vec3, as_rotations
 from surefoot._scene.collider import Collider
 from surefoot._scene.handle import Handle
-from surefoot._scene.hierarchy import release_children
+from surefoot._scene.hierarchy import descendants, release_children
+from surefoot._scene.transaction import whole_or_nothing
 from surefoot._world.bodies import Bodies
 from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 
@@ -101,19 +102,27 @@ class Group(Collider):
         points = checks.vectors("positions", array[None] if array.shape == (3,) else array)
         rows = self._new_rows(len(points))
         rows["position"] = points
-        if (scene := self._scene) is not None:
-            rows["id"] = np.arange(scene.next_id, scene.next_id + len(rows))
-            scene.next_id += len(rows)
-        self._append(rows)
+
+        def change() -> None:
+            if (scene := self._scene) is not None:
+                rows["id"] = np.arange(scene.next_id, scene.next_id + len(rows))
+                scene.next_id += len(rows)
+            self._append(rows)
+
+        whole_or_nothing(self._scene, [self], change, removes=False)
         return self._ids[len(self) - len(rows) :]
 
     def leave(self, which: Which) -> None:
         """Remove members. Those after them move up in the arrays and keep their ids."""
         staying = np.ones(len(self), np.bool_)
         staying[self._select(which)] = False
-        if self._children:
-            release_children([child for child in self._children if not staying[child._parent.index]])
-        self._keep(staying)
+        orphans = [child for child in self._children or () if not staying[child._parent.index]]
+
+        def change() -> None:
+            release_children(orphans)
+            self._keep(staying)
+
+        whole_or_nothing(self._scene, [self, *descendants(orphans)], change, removes=True)
 
     def _allowed_rotations(self, rotations: Floats) -> Floats:
         return rotations
@@ -129,6 +138,7 @@ class Group(Collider):
     def _keep(self, staying: NDArray[np.bool_]) -> None:
         if self._scene is not None:
             self._scene.delete(self._slots[~staying])
+            self._scene.world.note_changed([self])
         self._live_in(self._bodies, self._slots[staying])
 
     def _place(self, indices: Any, positions: Floats) -> None:

@@ -7,7 +7,7 @@ their kernels bring the children along whenever a pose is written.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from surefoot._geometry.checks import VectorLike
 from surefoot._geometry.vectors import IDENTITY, Quat, Vec3, as_rotation
 from surefoot._scene.collider import Collider
 from surefoot._scene.handle import Handle
+from surefoot._scene.marks import birth_of
 from surefoot._scene.scene import Scene
+from surefoot._scene.transaction import whole_or_nothing
 from surefoot._world.poses import SET_LOCAL_POSES, SET_POSITION, SET_ROTATIONS
 
 _NO_PARENT = np.full(1, -1, np.int32)
@@ -31,6 +33,12 @@ class Node(Collider):
     _local: tuple[Vec3, Quat] = (Vec3(0.0, 0.0, 0.0), IDENTITY)
     """Its pose in its parent's frame, while it is in no manager."""
     _came_with_parent = False
+
+    def __copy__(self) -> Self:
+        self._world_pose()  # outside a manager, this brings a child's row up to date
+        twin = super().__copy__()
+        twin._parent, twin._came_with_parent = None, False
+        return twin
 
     @property
     def parent(self) -> Handle | None:
@@ -97,7 +105,7 @@ class Node(Collider):
     def _adopted_by(self, parent: Any) -> None:
         """Change the objects' tree alone."""
         if self._parent is not None:
-            del owner_of(self._parent)._children[self]
+            (owner_of(self._parent)._children or {}).pop(self, None)
         self._parent = parent
         if parent is not None:
             owner = owner_of(parent)
@@ -171,18 +179,28 @@ def descendants(children: Iterable[Any]) -> list[Any]:
     return found
 
 
-def add_family(scene: Scene, top: Any) -> None:
+def add_family(scene: Scene, top: Any, number: int | None) -> None:
     """Add a component or a group, and the descendants that it was given while it was in no manager."""
     parent = getattr(top, "_parent", None)
     if parent is not None and parent._scene is not scene:
         where = "another manager" if parent._scene is not None else "no manager: add it first"
         raise InputError(f"the component's parent is in {where}")
-    for node in descendants([top]):
+    if number is not None:
+        scene.require_free(number, top)
+    top._require_welcome(scene)
+    family = descendants([top])
+    whole_or_nothing(scene, family, lambda: _add_all(scene, family, number), removes=False)
+
+
+def _add_all(scene: Scene, family: list[Any], number: int | None) -> None:
+    top = family[0]
+    for node in family:
         is_child = getattr(node, "_parent", None) is not None
         if is_child:
             node._catch_up()
         node._joining(scene)
-        scene.attach(node)
+        node._birth = birth_of(node)
+        scene.attach(node, number if node is top else None)
         if is_child:
             node._came_with_parent = node is not top
             node._link(node._local)
@@ -190,19 +208,24 @@ def add_family(scene: Scene, top: Any) -> None:
 
 def remove_family(scene: Scene, top: Any) -> None:
     """Remove a component or a group with its descendants. They stay its own, and it leaves its parent."""
+    whole_or_nothing(scene, descendants([top]), lambda: _remove_all(scene, top), removes=True)
+
+
+def _remove_all(scene: Scene, top: Any) -> None:
     if not top._single:
         release_children(top._children or ())
     if getattr(top, "_parent", None) is not None:
         top.parent = None
     for node in reversed(descendants([top])):
-        scene.detach(node)
+        if node._scene is not None:
+            scene.detach(node)
 
 
 def release_children(children: Iterable[Any]) -> None:
     """Remove the children of members that are about to leave."""
     for child in list(children):
         if child._scene is not None:
-            remove_family(child._scene, child)
+            _remove_all(child._scene, child)
         else:
             child.parent = None
 

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._geometry.vectors import Vec3
-from surefoot._scene.stored import from_columns, to_columns
 
 NEIGHBOUR = np.dtype(
     [("id", "i8"), ("slot", "i4"), ("part", "i4"), ("position", "f8", 3), ("rotation", "f8", 4)], align=True
@@ -33,18 +32,6 @@ class LightState(NamedTuple):
     acceleration: Vec3
     ground: int
     neighbours: NDArray[Any]
-
-    def stored(self) -> tuple[Any, ...]:
-        """As plain data, for a pickle."""
-        neighbours = to_columns(self.neighbours, ("id", "part", "position", "rotation"))
-        return tuple(self.position), tuple(self.velocity), tuple(self.acceleration), self.ground, neighbours
-
-    @classmethod
-    def opened(cls, data: tuple[Any, ...]) -> LightState:
-        position, velocity, acceleration, ground, neighbours = data
-        return cls(
-            Vec3(*position), Vec3(*velocity), Vec3(*acceleration), ground, from_columns(neighbours, NEIGHBOUR)
-        )
 
     def in_slots(
         self, slots_for: Callable[[NDArray[np.int64]], Any], part_slot: Callable[[int, int], int]

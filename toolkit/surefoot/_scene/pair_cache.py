@@ -21,15 +21,16 @@ def slots_in(keys: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.stack([keys >> SLOT_BITS, keys & SLOT_MASK], axis=1)
 
 
+def partners(keys: NDArray[np.int64], slot: int) -> NDArray[np.int64]:
+    """The slots of what one body overlaps."""
+    pairs = slots_in(keys)
+    return pairs[:, ::-1][pairs == slot]
+
+
 class PairCache:
     def __init__(self) -> None:
         self.keys = np.zeros(0, np.int64)
         """Sorted."""
-
-    def partners(self, slot: int) -> NDArray[np.int64]:
-        """The slots of what one body overlaps."""
-        pairs = slots_in(self.keys)
-        return pairs[:, ::-1][pairs == slot]
 
     def remove(self, rows: NDArray[Any], slots: NDArray[np.int32]) -> bytes:
         """Forget the pairs of some bodies, and return an event for the end of each."""

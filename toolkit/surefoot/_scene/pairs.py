@@ -62,11 +62,12 @@ def find_changes(scene: Scene) -> Changes:
 
 def commit(scene: Scene, changes: Changes) -> None:
     rows = scene.world.bodies.rows
-    scene.pairs.keys = changes.pairs
-    if len(changes.began) or len(changes.ended):
+    if len(changes.began) or len(changes.ended):  # otherwise snapshots go on sharing the old array
+        scene.pairs.keys = changes.pairs
         _count_overlaps(rows, changes.began, changes.ended)
     if scene.world.moved:
         rows["moved"][scene.world.with_descendants(slots_of(scene.world.moved))] = False
+        scene.world.note_changed(scene.world.moved)
         scene.world.moved = {}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -49,25 +49,33 @@ class Owner(Protocol):
 class Scene:
     """Knows which object owns each body of a `World`, and what the next `update` has to do."""
 
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, world: World, rebuild: Callable[[Scene], None]) -> None:
         self.closed = False
         self.identity = object()
         self.next_id = 1
+        self.former: weakref.WeakValueDictionary[int, Owner] = weakref.WeakValueDictionary()
+        self.events = EventBuffer()
+        self.services: dict[type, Any] = {}
+        """What higher layers keep for each manager, by its type."""
+        self.rebuild = rebuild
+        """Gives a scene new tables and backends, after a change to it has been cut short."""
+        self.start_afresh(world)
+
+    def start_afresh(self, world: World) -> None:
+        """Forget every owner and body."""
+        self._close_services()
+        self.world = world
         self.owners: dict[int, Owner] = {}
         self.groups: dict[int, Owner] = {}
         self.characters: dict[int, Owner] = {}
         """Lone characters and crowds."""
         self.named: dict[str, dict[int, Owner]] = {}
-        self.former: weakref.WeakValueDictionary[int, Owner] = weakref.WeakValueDictionary()
         self.reporters: dict[Owner, None] = {}
         """Those that ask for overlap events."""
         self.timed = TimedMoves()
         self.light_bodies: dict[int, LightState] = {}
         """What each component keeps from its last `move_and_slide`, by its key."""
-        self.pairs, self.events = PairCache(), EventBuffer()
-        self.services: dict[type, Any] = {}
-        """What higher layers keep for each manager, by its type."""
+        self.pairs = PairCache()
 
     def require_open(self) -> Scene:
         if self.closed:
@@ -80,26 +88,43 @@ class Scene:
             for owner in self.owners.values():
                 owner._leaving()
                 owner._scene = None
-            for table in (
-                self.owners,
-                self.groups,
-                self.characters,
-                self.named,
-                self.reporters,
-                self.timed,
-                self.light_bodies,
-                self.services,
-            ):
-                table.clear()
+            self.start_afresh(self.world)
             self.events.undelivered.clear()
             self.world.close()
 
+    def _close_services(self) -> None:
+        for service in self.services.values():
+            if isinstance(service, Scene):
+                service.close()
+        self.services = {}
+
+    def require_free(self, first: int, owner: Owner) -> None:
+        """Raise unless an owner can have the ids from `first` on."""
+        last = first + max(len(owner._slots), 1) - 1
+        if first >= self.next_id:
+            return
+        if owner._single and not self.groups:
+            taken = [first] if first in self.owners else []
+        else:
+            ids = self.world.bodies.rows["id"]
+            taken = ids[(ids >= first) & (ids <= last)].tolist() + [
+                key for key in self.groups if first <= key <= last
+            ]
+        if taken:
+            raise InputError(
+                f"id {min(taken)} is in use, by {self.find(min(taken)) or self.groups[min(taken)]!r}"
+            )
+        if self.events.departed.get(first, owner) is not owner and first in self.events.named_keys():
+            raise InputError(
+                f"id {first} is in use until the next update has raised its removed holder's last events"
+            )
+
     def attach(self, owner: Owner, key: int | None = None, ids: NDArray[np.int64] | None = None) -> None:
-        """Move an owner's rows into the world's table, under new ids unless a snapshot gives the old ones."""
+        """Move an owner's rows into the world's table, under the next ids unless they are given."""
         rows = owner._bodies.read(owner._slots)
         rows["shape"] = self.world.shapes.acquire(owner._solid)
-        if key is None:
-            key, self.next_id = self.next_id, self.next_id + max(len(rows), 1)
+        key = self.next_id if key is None else key
+        self.next_id = max(self.next_id, key + max(len(rows), 1))
         rows["id"] = np.arange(key, key + len(rows)) if ids is None else ids
         owner._key, owner._scene = key, self
         owner._live_in(self.world.bodies, self.insert(owner, rows))
@@ -134,6 +159,9 @@ class Scene:
             by_key.pop(owner._key, None)
         for by_owner in (self.world.dirty, self.world.moved, self.reporters):
             by_owner.pop(owner, None)
+        self.world.note_changed([owner])
+        if self.world.changed is not None and len(self.world.changed) > 2 * len(self.owners) + 64:
+            self.world.changed = None  # nobody takes snapshots any more, and the keys must not pile up
         self.events.remember(owner._key, owner)
         self.world.shapes.release(owner._solid)
 

@@ -13,7 +13,7 @@ FORMAT_VERSION = 2
 Columns: TypeAlias = dict[str, tuple[str, tuple[int, ...], bytes]]
 """Records by field name, each as its type, its shape and its bytes. Nothing in it depends on NumPy's pickles."""
 
-_PRIMITIVES: dict[str, Any] = {"Sphere": Sphere, "Box": Box, "Capsule": Capsule, "Cylinder": Cylinder}
+PRIMITIVES: dict[str, Any] = {"Sphere": Sphere, "Box": Box, "Capsule": Capsule, "Cylinder": Cylinder}
 
 
 def require_version(data: dict[str, Any]) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def from_columns(columns: Columns, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def to_sizes(shape: Any) -> tuple[Any, ...] | None:
     """A primitive's few numbers, which change when a character crouches. Other shapes are not stored."""
-    if type(shape).__name__ not in _PRIMITIVES:
+    if type(shape).__name__ not in PRIMITIVES:
         return None
     return type(shape).__name__, *(
         tuple(size) if isinstance(size, tuple) else size for size in vars(shape).values()
@@ -46,4 +46,4 @@ def to_sizes(shape: Any) -> tuple[Any, ...] | None:
 
 
 def from_sizes(sizes: tuple[Any, ...] | None) -> Shape | None:
-    return None if sizes is None else _PRIMITIVES[sizes[0]](*sizes[1:])
+    return None if sizes is None else PRIMITIVES[sizes[0]](*sizes[1:])

@@ -92,6 +92,10 @@ class Bodies:
         self._whole = rows.view(_WHOLE_ROW)
         self.memory: Any = rows.view(np.uint8)
 
+    def mend(self) -> None:
+        """Bring its views into line with `rows`, after an interruption."""
+        self._use(self.rows)
+
     def read(self, slots: NDArray[Any]) -> NDArray[Any]:
         return self._whole[slots].view(ROW)
 

@@ -39,6 +39,15 @@ def remove_parts(world: World, frames: NDArray[np.int32]) -> None:
         world.bodies.rows["part"][frames] = 0
 
 
+def pose_parts(world: World, frames: NDArray[np.int32]) -> None:
+    """Bring parts along with frames whose rows were written directly."""
+    if len(slots := part_slots(world, frames)):
+        local = world.history.take(slots)
+        world.set_poses(
+            SET_LOCAL_POSES, slots, local["local_position"].copy(), local["local_rotation"].copy()
+        )
+
+
 def part_slots(world: World, frames: NDArray[np.int32]) -> NDArray[np.int32]:
     """The slots of the parts of those bodies that are frames, each compound's in their order."""
     if not world.has_compounds:

@@ -24,6 +24,7 @@ _SET_PARENTS, _LIST_DESCENDANTS = Direct(set_parents), Direct(list_descendants)
 class HasSlots(Protocol):
     """A set of bodies that is marked dirty as a whole, so that a change to a large group costs one entry."""
 
+    _key: int
     _slots: NDArray[np.int32]
 
 
@@ -31,7 +32,7 @@ class World:
     """A change only marks its bodies as dirty. `flush` tells the backends, once, before the next query."""
 
     def __init__(self, host: Host, up: int, threads: int | None) -> None:
-        self.host, self.up = host, up
+        self.host, self.up, self._threads = host, up, threads
         self.workers = Workers(threads if Capability.THREADS in host.capabilities else 1)
         self.bodies = Bodies(np.zeros(0, ROW))
         self.shapes = ShapeStore(host, up)
@@ -41,6 +42,8 @@ class World:
         """Those with changes that the backends have not seen."""
         self.moved: dict[HasSlots, None] = {}
         """Those that were flushed since the overlaps were last found."""
+        self.changed: set[int] | None = None
+        """The keys of those that were flushed, added or removed since the last snapshot; `None` before the first."""
         self.history = np.zeros(16, HISTORY)
         self.epoch = 1
         """Counts the moves of characters. Poses that are assigned between two of them count as moving together."""
@@ -70,8 +73,22 @@ class World:
         ):
             self.bodies.rows[name] = 0
         self.dirty, self.moved, self.shapes = {}, {}, ShapeStore(self.host, self.up)
+        self.release()
+
+    def release(self) -> None:
+        """Stop the threads and the backends."""
         self.workers.close()
         self.host.close()
+
+    def renewed(self, with_plugins: bool = True) -> "World":
+        """An empty world with new backends of the same kinds."""
+        return World(
+            Host(self.host.choices, self.host.extras if with_plugins else ()), self.up, self._threads
+        )
+
+    def note_changed(self, owners: Iterable[HasSlots]) -> None:
+        if self.changed is not None:
+            self.changed.update(owner._key for owner in owners)
 
     def insert(self, rows: NDArray[Any]) -> NDArray[np.int32]:
         """Put rows into free slots, and return those."""
@@ -134,6 +151,7 @@ class World:
             owners = dict(dirty)
             owners.pop(leave_out, None)  # type: ignore[arg-type]
             self.flush_slots(self.with_descendants(slots_of(owners)))
+            self.note_changed(owners)
             self.dirty = {leave_out: None} if leave_out is not None and leave_out in dirty else {}
             self.moved |= owners
 

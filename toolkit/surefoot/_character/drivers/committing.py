@@ -6,6 +6,7 @@ from surefoot._character.rules.measures import NOTHING, is_squeezed
 from surefoot._character.rules.platforms import last_motion
 from surefoot._character.rules.records import CARRIED, OWN, PASSIVE
 from surefoot._character.rules.travel import own_travel
+from surefoot._geometry.checks import MAX_COORDINATE
 from surefoot._kernels import (
     ZERO,
     Record,
@@ -20,10 +21,15 @@ from surefoot._kernels import (
     sub,
     subkernel,
     vec,
+    vmax,
+    vmin,
 )
 from surefoot._kernels.quaternions import quaternion
 from surefoot._world.bodies import FRAME, ROW
 from surefoot._world.poses import HISTORY, pose_children, put_position, put_rotation
+
+_FARTHEST = (MAX_COORDINATE,) * 3
+"""A character that falls for hours stops here."""
 
 
 @subkernel
@@ -32,9 +38,10 @@ def commit_move(queries: Record, character: Record, passing: Record, state: Reco
     rows, kind = array_at(queries.bodies, queries.body_count, ROW), character.request.kind
     body, start = rows[queries.slot], vec(rows[queries.slot].position)
     if queries.is_tilted:  # by the difference, or turning there and back would move a character that is still
-        put_position(body, add(start, in_world(queries, sub(vec(character.position), y_up(queries, start)))))
+        end = add(start, in_world(queries, sub(vec(character.position), y_up(queries, start))))
     else:
-        put_position(body, in_world(queries, vec(character.position)))
+        end = in_world(queries, vec(character.position))
+    put_position(body, vmax(vmin(end, _FARTHEST), scale(_FARTHEST, -1.0)))
     has_moved = start != vec(body.position) or quaternion(character.rotation) != quaternion(body.rotation)
     put_rotation(body, quaternion(character.rotation))
     carries = has_moved and body.carries

@@ -60,6 +60,7 @@ class Mover(Protocol):
     _single: ClassVar[bool]
     _rules: ClassVar[Callback]
     _collides_with_own: bool
+    _key: int
     _slots: NDArray[np.int32]
     _children: Any
     _states: NDArray[Any]

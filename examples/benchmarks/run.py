@@ -21,6 +21,7 @@ import growth
 import hit_boxes
 import instances
 import loading
+import rewinding
 import starting
 import timed_moves
 import triggers
@@ -40,6 +41,7 @@ BENCHMARKS: dict[str, Callable[[Settings], Iterable[Row]]] = {
     "drivers": walking.driver_rows,
     "hit-boxes": hit_boxes.rows,
     "timed": timed_moves.rows,
+    "rewinding": rewinding.rows,
     "triggers": triggers.rows,
     "sweeps": casting.sweep_rows,
     "rays": casting.ray_rows,

@@ -16,6 +16,7 @@ ROWS = {
     "drivers": 2,
     "hit-boxes": 1,
     "timed": 2,
+    "rewinding": 3,
     "triggers": 1,
     "sweeps": 2,
     "rays": 1,

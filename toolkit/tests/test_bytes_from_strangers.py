@@ -49,7 +49,7 @@ def test_the_fullest_state_fits_and_is_rounded_by_less_than_a_hundredth_of_a_mil
     player = manager.add(sf.CharacterController(sf.Box((0.31, 0.87, 0.29)), position=(0.1, 1.6, 0.3), up=up))
     for frame in range(60):
         deck.position, deck.rotation = np.array([1.1, 0.3, 0.7]) * frame / 99, (0.01, frame / 300, 0.02, 1)
-        player.move((1.3, 0, 0.7), DT)
+        player.move(np.cross(up, (1.3, 0, 0.7)), DT)
     state = player.snapshot()
     data = state.to_bytes()
     assert (player.grounded, 250 < len(data) <= 256) == (True, True)

@@ -31,7 +31,7 @@ _LIMITS = {
     "velocity": _FASTEST, "platform_velocity": _FASTEST, "vertical_speed": _FASTEST, "separation": 1e3,
     "ground_normal": 1.001, "slope": 1.001, "ground_rotation": 1.001, "ground_position": MAX_COORDINATE,
     "ground_point": 4 * MAX_COORDINATE, "carried": 4 * MAX_COORDINATE, "step_offset": 4 * MAX_COORDINATE,
-    "ground_id": 2 * MAX_ID, "passing": 2 * MAX_ID,
+    "ground_id": 2 * MAX_ID, "passing": 2 * MAX_ID, "ahead": 4 * MAX_COORDINATE, "dt": 1.001e3,
 }  # fmt: skip
 
 _SAME_PLACE = 1e-3

@@ -29,9 +29,9 @@ _SHAPES = {"Sphere": 1, "Box": 3, "Capsule": 2, "Cylinder": 2}
 """How many sizes each has."""
 
 _NUMBERS = {
-    "step_offset": 1, "velocity": 3, "ground_normal": 3, "slope": 3, "carried": 3, "platform_velocity": 3,
-    "separation": 1, "vertical_speed": 1, "rotation": 4, "ground_point": 3, "ground_rotation": 4, "ground_position": 3,
-    "position": 3, "sizes": 3,
+    "step_offset": 1, "velocity": 3, "ground_normal": 3, "slope": 3, "carried": 3, "ahead": 3, "dt": 1,
+    "platform_velocity": 3, "separation": 1, "vertical_speed": 1, "rotation": 4, "ground_point": 3,
+    "ground_rotation": 4, "ground_position": 3, "position": 3, "sizes": 3,
 }  # fmt: skip
 """In the order in which they are rounded to float32, as far as is needed to fit. The last two never are."""
 

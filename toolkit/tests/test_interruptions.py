@@ -10,6 +10,7 @@ import surefoot as sf
 from surefoot_conformance.rig.busy_world import build, describe, play
 
 TRIES = 40
+CROUCHED = sf.CharacterController(sf.Capsule(0.3, 1), position=(-3, 1, 0)).snapshot()
 
 
 def family():
@@ -26,6 +27,7 @@ CHANGES = {
     "remove a mover": lambda manager, early, new: manager.remove(manager.find("buoy")),
     "join": lambda manager, early, new: manager.find("bots").join([(9, 1, z) for z in range(3)]),
     "leave": lambda manager, early, new: manager.find("bots").leave([0, 1]),
+    "restore a character": lambda manager, early, new: manager.find("player").restore(CROUCHED),
     "restore": lambda manager, early, new: manager.restore(early),
 }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from surefoot._character import riding
 from surefoot._character.drivers.choice import Driver
 from surefoot._character.drivers.runs import run_swept
 from surefoot._character.drivers.state import STATE, Order
+from surefoot._character.drivers.workspace import Lone, Shortcut
 from surefoot._character.orientation import as_ups, turned_towards, ups_of
 from surefoot._character.pushing import move_and_push
 from surefoot._character.rules import tolerances as tol
@@ -52,6 +53,7 @@ class Character(Collider):
         self._settings = np.zeros(1, SETTINGS)
         self._hits = b""
         self._driver: Driver | None = None
+        self._shortcut: Shortcut | None = None
         self._up = 1
         for name, value in settings.items():
             setattr(self, name, value)
@@ -69,7 +71,7 @@ class Character(Collider):
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_driver": None}
+        return vars(self) | {"_driver": None, "_shortcut": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -187,7 +189,7 @@ class Character(Collider):
         self._use_states(self._states.copy())  # copies, since the add may yet be taken back
         if self._has_own_up and self._up != scene.world.up:
             self._wanted_ups = self._ups()
-        self._up, self._driver = scene.world.up, None
+        self._up, self._driver, self._shortcut = scene.world.up, None, None
         if self._wanted_ups is not None:
             self._turn_to(self._wanted_ups)
             self._wanted_ups = None
@@ -204,7 +206,7 @@ class Character(Collider):
             self._states[name] = 0
 
     def _leaving(self) -> None:
-        self._driver = None
+        self._driver = self._shortcut = None
         self._has_own_up |= not (self._ups() == np.eye(3)[self._up]).all()
 
     def _reshape(self, shape: Shape) -> None:
@@ -273,6 +275,7 @@ class Character(Collider):
         scene = self._managed()
         if self._driver is None:
             self._driver = riding.drivers_of(scene).chosen
+            self._shortcut = self._driver.shortcut_for(cast(Lone, self)) if self._single else None
         scene.world.epoch += 1
         return self._driver.move(
             self, members, velocities, Order(dt, kind, scene.world.epoch, reach, ignored, count)

@@ -27,6 +27,7 @@ from surefoot._scene.ignoring import Ignore, ignored_ids
 from surefoot._scene.results import Hit, hit_from_event
 from surefoot._scene.scene import Scene
 
+_NOTHING = ()
 _ONLY_MEMBER = np.zeros(1, np.int64)
 _DEFAULT_BOX = Box((0.3, 0.9, 0.3))
 
@@ -88,9 +89,8 @@ class CharacterController(Character, CollisionComponent):
         `vertical_speed` for this move, and an upward one turns snapping off.
         """
         x, y, z, dt = _checked_move(velocity, dt)
-        hits = None
-        if self._driver is not None and type(ignore) is tuple and not (ignore or self._push_mask):
-            hits = self._driver.move_one(self, x, y, z, dt)
+        shortcut = self._shortcut if ignore is _NOTHING and not self._push_mask else None
+        hits = shortcut and shortcut(self, x, y, z, dt)
         self._hits = self._move(_ONLY_MEMBER, np.array([(x, y, z)]), dt, ignore) if hits is None else hits
 
     def trace(self, velocity: VectorLike, dt: float, *, ignore: Ignore = ()) -> Trace:
@@ -287,6 +287,13 @@ class DiscreteCharacterController(CharacterController):
 
 def _checked_move(velocity: Any, dt: Any) -> tuple[float, float, float, float]:
     """The three parts of a velocity, and `dt`."""
+    if isinstance(velocity, tuple) and type(dt) is float and 0.0 <= dt <= 1.0:
+        try:  # an everyday move is checked in a third of the time
+            x, y, z = velocity
+            if -1e6 < x < 1e6 and -1e6 < y < 1e6 and -1e6 < z < 1e6:
+                return float(x), float(y), float(z), dt
+        except (TypeError, ValueError):
+            pass
     x, y, z = checks.vector("velocity", velocity)
     if not (type(dt) is float and 0.0 <= dt <= MAX_DT):
         dt = checks.number("dt", dt, 0, MAX_DT)

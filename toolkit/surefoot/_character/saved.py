@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot._scene.hierarchy import descendants
+from surefoot._scene.transaction import whole_or_nothing
 from surefoot._character import wire
 from surefoot._character.drivers.state import STATE
 from surefoot._errors import InputError
@@ -165,15 +167,19 @@ def put_states(character: Any, members: NDArray[np.intp], states: Sequence[Any])
         [_ground_slot_for(scene, state) for state in states],
     )
 
-    if shapes[0] != character.shape:
-        character.shape = shapes[0]
-    slots = character._slots[members]
-    character._set_poses(SET_ROTATIONS, slots, rotations)
-    character._set_poses(SET_POSITIONS, slots, positions)
-    character._states[members], character._hits = rows, b""
-    scene.world.bodies.rows["ground"][slots] = [state._data["last_ground"] for state in states]
-    scene.timed.pop(character._key)
-    character._mark_ground()
+    def change() -> None:
+        if shapes[0] != character.shape:
+            character.shape = shapes[0]
+        slots = character._slots[members]
+        character._set_poses(SET_ROTATIONS, slots, rotations)
+        character._set_poses(SET_POSITIONS, slots, positions)
+        character._use_states(character._states.copy())
+        character._states[members], character._hits = rows, b""
+        scene.world.bodies.rows["ground"][slots] = [state._data["last_ground"] for state in states]
+        scene.timed.pop(character._key)
+        character._mark_ground()
+
+    whole_or_nothing(scene, descendants([character]), change, alters_rows=True)
 
 
 def _ground_of(scene: Scene, state: NDArray[Any]) -> Any:

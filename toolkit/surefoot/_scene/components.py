@@ -28,6 +28,7 @@ _ORIGIN = tuple([0.0] * 3)
 """A default that can be told from the same numbers given outright."""
 
 _read_vector = struct.Struct("3d").unpack_from  # twice as fast as going through an array
+_new_tuple = tuple.__new__
 
 
 class CollisionComponent(Node):
@@ -116,9 +117,9 @@ class CollisionComponent(Node):
     @property
     def position(self) -> Vec3:
         """Assigning it is never blocked, reports nothing along the way, and ends a timed move."""
-        if self._parent is not None and self._scene is None:
+        if self._scene is None and self._parent is not None:
             self._catch_up()
-        return tuple.__new__(Vec3, _read_vector(self._bodies.memory, self._position_at))
+        return _new_tuple(Vec3, _read_vector(self._bodies.memory, self._position_at))
 
     @position.setter
     def position(self, position: VectorLike) -> None:

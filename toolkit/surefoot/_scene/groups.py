@@ -109,7 +109,7 @@ class Group(Collider):
                 scene.next_id += len(rows)
             self._append(rows)
 
-        whole_or_nothing(self._scene, [self], change, removes=False)
+        whole_or_nothing(self._scene, [self], change, alters_rows=False)
         return self._ids[len(self) - len(rows) :]
 
     def leave(self, which: Which) -> None:
@@ -122,7 +122,7 @@ class Group(Collider):
             release_children(orphans)
             self._keep(staying)
 
-        whole_or_nothing(self._scene, [self, *descendants(orphans)], change, removes=True)
+        whole_or_nothing(self._scene, [self, *descendants(orphans)], change, alters_rows=True)
 
     def _allowed_rotations(self, rotations: Floats) -> Floats:
         return rotations

@@ -189,7 +189,7 @@ def add_family(scene: Scene, top: Any, number: int | None) -> None:
         scene.require_free(number, top)
     top._require_welcome(scene)
     family = descendants([top])
-    whole_or_nothing(scene, family, lambda: _add_all(scene, family, number), removes=False)
+    whole_or_nothing(scene, family, lambda: _add_all(scene, family, number), alters_rows=False)
 
 
 def _add_all(scene: Scene, family: list[Any], number: int | None) -> None:
@@ -208,7 +208,7 @@ def _add_all(scene: Scene, family: list[Any], number: int | None) -> None:
 
 def remove_family(scene: Scene, top: Any) -> None:
     """Remove a component or a group with its descendants. They stay its own, and it leaves its parent."""
-    whole_or_nothing(scene, descendants([top]), lambda: _remove_all(scene, top), removes=True)
+    whole_or_nothing(scene, descendants([top]), lambda: _remove_all(scene, top), alters_rows=True)
 
 
 def _remove_all(scene: Scene, top: Any) -> None:

@@ -86,7 +86,8 @@ def _bring_in(scene: Scene, key: int, owner: Any, entry: Entry) -> None:
     count = count_of(entry)
     owner._live_in(Bodies(owner._new_rows(count)), np.arange(count, dtype=np.int32))
     if owner._is_character:
-        owner._up, owner._wanted_ups, owner._has_own_up, owner._driver = scene.world.up, None, True, None
+        owner._up, owner._has_own_up = scene.world.up, True
+        owner._wanted_ups = owner._driver = owner._shortcut = None
     dress(owner, entry)
     scene.attach(owner, key, bodies_of([entry])["id"])
 

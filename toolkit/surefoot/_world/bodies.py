@@ -90,7 +90,7 @@ class Bodies:
         self.rows, self.position = rows, rows["position"]
         # NumPy copies records field by field, and plain bytes ten times as fast.
         self._whole = rows.view(_WHOLE_ROW)
-        self.memory: Any = rows.view(np.uint8)
+        self.memory: Any = rows.view(np.uint8).data
 
     def mend(self) -> None:
         """Bring its views into line with `rows`, after an interruption."""

@@ -1,6 +1,7 @@
 """The direct driver: a whole move is one kernel call, which calls the backend's function pointers."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ from surefoot._character.drivers.workspace import (
     Events,
     Lone,
     Mover,
+    Shortcut,
     Workspace,
     halt,
     has_room,
@@ -98,24 +100,34 @@ class DirectDriver:
         self._workspace = self._new_workspace()
         self._idle: list[Workspace] = []
 
-    def move_one(self, who: Lone, x: float, y: float, z: float, dt: float) -> bytes | None:
-        """`move` for a plain move of a lone character, in as little Python as can be. `None` if it has not moved."""
-        world, work = self._world, self._workspace
-        if world.dirty or world.platform_moved:
-            return None
-        world.epoch += 1
-        world.moved[who] = None
-        outcome = _MOVE_ONE.call(
-            work.address, who._rules.address, world.bodies.rows, world.history, world.shapes.bounds, who._settings,
-            who._states, who._slot, x, y, z, dt, world.epoch,
-        )  # fmt: skip
-        if outcome is None:
-            return b""
-        status, done, hits, crossings = outcome
+    def shortcut_for(self, who: Lone) -> Shortcut:
+        """`move` for the plain moves of a lone character, in as little Python as can be."""
+        world, work, rules, slot = self._world, self._workspace, who._rules.address, who._slot
+        address, bodies, shapes = work.address, world.bodies, world.shapes
+
+        def move(who: Any, x: float, y: float, z: float, dt: float) -> bytes | None:
+            if world.platform_moved:
+                return None
+            if dirty := world.dirty:
+                if len(dirty) > 1 or who not in dirty:
+                    return None
+                dirty.clear()  # the kernel tells the backend where it ends, and nobody needs to know where it was put
+            world.epoch = epoch = world.epoch + 1
+            world.moved[who] = None
+            outcome = _MOVE_ONE.call(
+                address, rules, bodies.rows, world.history, shapes.bounds, who._settings, who._states, slot, x, y, z,
+                dt, epoch,
+            )  # fmt: skip
+            return b"" if outcome is None else self._after_shortcut(who, *outcome)
+
+        return move
+
+    def _after_shortcut(self, who: Lone, status: int, done: int, hits: int, crossings: int) -> bytes | None:
         if not done:
+            self._world.dirty[who] = None
             return None
-        own = buffer_events(self._events, work.events(hits, crossings))
-        if status != DONE and self._recover(work, who, status, who._slot, OWN):
+        own = buffer_events(self._events, self._workspace.events(hits, crossings))
+        if status != DONE and self._recover(self._workspace, who, status, who._slot, OWN):
             self._carry_riders()
         return own
 

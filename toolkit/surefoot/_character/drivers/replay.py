@@ -17,7 +17,6 @@ from surefoot._character.drivers.workspace import (
     NEEDS_ROOM,
     PENDING,
     Events,
-    Lone,
     Mover,
     Workspace,
 )
@@ -92,8 +91,8 @@ class ReplayDriver:
         self._idle: list[Batch] = []
         self._nearby = _Nearby()
 
-    def move_one(self, who: Lone, x: float, y: float, z: float, dt: float) -> None:
-        """It has no quicker way for a lone character."""
+    def shortcut_for(self, who: Mover) -> None:
+        """Every move goes through `move`."""
 
     def move(self, who: Mover, members: NDArray[np.int64], velocities: Floats, order: Order) -> bytes:
         """Move `members` as if in their order, and buffer their events unless it is a trial. Returns their hits."""

@@ -37,10 +37,7 @@ STATE = np.dtype(
         ("platform_velocity", *VECTOR),  # of the ground; in the air, what it has inherited of that
         ("epoch", "i8"),
         ("dt", "f8"),  # of its own last move
-        (
-            "ahead",
-            *VECTOR,
-        ),  # in the air, how much of its next drift it has made along with its vehicle's riders
+        ("ahead", *VECTOR),  # in the air, how much of its next drift it has made with its vehicle
     ],
     align=True,
 )

@@ -1,6 +1,6 @@
 """The memory that a driver's kernels work in. They get it as one address, since each array argument costs time."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -69,6 +69,10 @@ class Mover(Protocol):
 
 class Lone(Mover, Protocol):
     _slot: int
+
+
+Shortcut = Callable[[Any, float, float, float, float], bytes | None]
+"""Moves a lone character at a velocity for `dt`, and returns its hits; or `None` if that needs the whole driver."""
 
 
 class Workspace:

@@ -3,6 +3,7 @@
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.channel import body_at, history_of, in_world, whole_at, y_up
 from surefoot._character.rules.measures import NOTHING, is_squeezed
+from surefoot._character.rules.momentum import belt_velocity, without_belt
 from surefoot._character.rules.platforms import last_motion
 from surefoot._character.rules.records import CARRIED, OWN, PASSIVE
 from surefoot._character.rules.travel import own_travel
@@ -61,7 +62,7 @@ def commit_move(queries: Record, character: Record, passing: Record, state: Reco
         state.passing[k] = passing.items[k] if k < passing.count else 0
     if kind == OWN:
         _store_readings(queries, character, state)
-        state.epoch = epoch
+        state.epoch, state.dt = epoch, character.request.dt
     return carries
 
 
@@ -78,6 +79,9 @@ def _store_ground(queries: Record, character: Record, state: Record, body: Recor
         state.platform_velocity,
         in_world(queries, vec(momentum.ground_velocity if state.grounded else momentum.inherited)),
     )
+    put(state.ahead, ZERO if state.grounded else in_world(queries, vec(momentum.ahead)))
+    if not state.grounded and momentum.last_ground != NOTHING:
+        _store_pose_of_ground(state, body_at(queries, momentum.last_ground))
     if not state.grounded or ground.body == NOTHING:
         return
     slot = whole_at(queries, ground.body)
@@ -86,8 +90,7 @@ def _store_ground(queries: Record, character: Record, state: Record, body: Recor
     state.ground_triangle = ground.triangle + 1
     if body_at(queries, ground.body).part != FRAME:
         state.ground_part = body_at(queries, ground.body).part
-    put(state.ground_position, vec(platform.position))
-    put_quaternion(state.ground_rotation, platform.rotation)
+    _store_pose_of_ground(state, platform)
     if not platform.carries:  # written once, or threads would contend for the level's row
         platform.carries = True
     if platform.id != stood_on:
@@ -96,10 +99,16 @@ def _store_ground(queries: Record, character: Record, state: Record, body: Recor
 
 
 @inline
+def _store_pose_of_ground(state: Record, platform: Record) -> None:
+    put(state.ground_position, vec(platform.position))
+    put_quaternion(state.ground_rotation, platform.rotation)
+
+
+@inline
 def _velocity_of_new_ground(queries: Record, character: Record, state: Record) -> Vector:
     """The velocity of what the character has just stepped or landed on, from how that was last posed."""
     history, dt = history_of(queries, state.ground_slot), character.request.dt
-    velocity = vec(history.surface_velocity)
+    velocity = in_world(queries, belt_velocity(queries, character.ground))
     if dt > tol.ROUNDING and 0 < state.epoch <= history.epoch:
         return advance(velocity, last_motion(queries, state.ground_slot, vec(state.ground_point)), 1.0 / dt)
     return velocity
@@ -108,9 +117,9 @@ def _velocity_of_new_ground(queries: Record, character: Record, state: Record) -
 @inline
 def _store_readings(queries: Record, character: Record, state: Record) -> None:
     readings, dt = character.readings, character.request.dt
-    put(
-        state.velocity,
-        in_world(queries, scale(own_travel(character), 1.0 / dt)) if dt > tol.ROUNDING else ZERO,
-    )
+    velocity = scale(own_travel(character), 1.0 / dt) if dt > tol.ROUNDING else ZERO
+    if vec(character.momentum.belt) != ZERO:
+        velocity = without_belt(character, velocity)
+    put(state.velocity, in_world(queries, velocity))
     state.on_wall, state.on_ceiling, state.sliding = readings.on_wall, readings.on_ceiling, readings.sliding
     state.step_offset = readings.step_offset

@@ -1,6 +1,8 @@
-"""The examples of the manual's page on servers and rollback."""
+"""The examples of the manual's page on online play and saved games."""
 
 import pickle
+import tempfile
+from pathlib import Path
 
 import surefoot as sf
 
@@ -11,7 +13,7 @@ DT = 1 / 60
 def build() -> tuple[sf.CollisionManager, sf.CharacterController]:
     manager = sf.CollisionManager()
     manager.add(sf.BoxCollisionComponent((20, 0.5, 20), position=(0, -0.5, 0)))
-    return manager, manager.add(sf.CharacterController(position=(0, 2, 0)))
+    return manager, manager.add(sf.CharacterController(position=(0, 2, 0), name="player"))
 
 
 def run(manager: sf.CollisionManager, player: sf.CharacterController) -> sf.Vec3:
@@ -37,14 +39,41 @@ other_manager.restore(pickle.loads(data))
 print(run(other_manager, twin) == first_time)  # prints: True
 # --8<-- [end:pickle]
 
-# --8<-- [start:prediction]
-confirmed = player.snapshot()
-unconfirmed = [(4, 0, 0), (4, 0, 0), (0, 0, 4)]
+run(manager, player)
+# --8<-- [start:bytes]
+data = player.snapshot().to_bytes()  # on the server
 
-twin.restore(confirmed)
-for velocity in unconfirmed:
-    twin.move(velocity, DT)
-# --8<-- [end:prediction]
-for velocity in unconfirmed:
-    player.move(velocity, DT)
-print(twin.position == player.position)  # prints: True
+state = sf.CharacterState.from_bytes(data)  # on a client
+twin.restore(state)
+print(state.grounded, twin.position == player.position)  # prints: True True
+# --8<-- [end:bytes]
+
+folder = tempfile.TemporaryDirectory()
+path = Path(folder.name) / "game.npz"
+
+# --8<-- [start:save]
+manager.add(sf.SphereCollisionComponent(0.3, position=(5, 1, 1.25), trigger=True, name="gold coin"))
+manager.save(path)
+
+loaded = sf.CollisionManager.load(path)
+# --8<-- [end:save]
+folder.cleanup()
+
+# --8<-- [start:attach]
+VALUES = {"gold coin": 50, "silver coin": 10}
+
+
+def collect(event: sf.Event) -> None:
+    print(f"{event.other.name} gains {event.component.user_data}")  # prints: player gains 50
+    loaded.remove(event.component)
+
+
+for thing in loaded.components:  # names need not be unique
+    if thing.name in VALUES:
+        thing.user_data = VALUES[thing.name]
+        thing.on_begin_overlap.add(collect)
+
+hero = loaded.find("player")
+assert isinstance(hero, sf.CharacterController)
+print(run(loaded, hero) == run(manager, player))  # prints: True
+# --8<-- [end:attach]

@@ -17,8 +17,9 @@ def build_level() -> sf.CollisionManager:
     """Only the server calls this. Clients get the world as a saved game."""
     manager = sf.CollisionManager(threads=1)
     manager.add(sf.BoxCollisionComponent((30, 0.5, 30), position=(0, -0.5, 0), name="floor"))
-    for number, (x, z) in enumerate([(1.5, 0), (5, 0), (11, 0), (4, 8), (12, 8)]):
-        manager.add(sf.SphereCollisionComponent(0.3, position=(x, 1, z), trigger=True, name=f"coin {number}"))
+    # The players only graze the coins, so a client replays through each several times before the server takes it away.
+    for number, (x, z) in enumerate([(1.5, 0.35), (5, 0.35), (11, 0.35), (4, 8.35), (12, 8.35)]):
+        manager.add(sf.SphereCollisionComponent(0.1, position=(x, 1, z), trigger=True, name=f"coin {number}"))
     return manager
 
 

@@ -99,8 +99,8 @@ def lower_probe(queries: Record, centre: Vector, direction: Vector, drop: float)
     # A capsule lies along the world's up axis. Turn that the short way to whichever end of `direction` is nearer.
     axis, along = (0.0, 1.0, 0.0) if queries.up == 1 else (0.0, 0.0, 1.0), in_world(queries, direction)
     along = along if dot(axis, along) >= 0.0 else scale(along, -1.0)
-    query.rotation[3] = cosine = math.sqrt((1.0 + dot(axis, along)) / 2)
-    put(query.rotation, scale(cross(axis, along), 0.5 / cosine))
+    query.rotation[3] = math.sqrt((1.0 + dot(axis, along)) / 2)
+    put(query.rotation, scale(cross(axis, along), math.sqrt(0.5 / (1.0 + dot(axis, along)))))
     return _sweep_query(queries, centre, (0.0, -drop, 0.0))
 
 

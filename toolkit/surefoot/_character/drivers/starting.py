@@ -34,6 +34,7 @@ from surefoot._kernels import (
     scale,
     sub,
     subkernel,
+    to_local,
     to_world,
     vec,
 )
@@ -144,13 +145,16 @@ def _take_platform_motion(queries: Record, character: Record, state: Record) -> 
     put(ground.point, y_up(queries, add(point, motion_at(point, was_at, was_turned, platform))))
     if quaternion(was_turned) == quaternion(platform.rotation):
         return
-    turn = compose(quaternion(platform.rotation), conjugate(quaternion(was_turned)))
-    normal = y_up(queries, to_world(axes_of(turn), vec(state.ground_normal)))
+    on_platform = to_local(axes_of(was_turned), vec(state.ground_normal))
+    normal = y_up(queries, to_world(axes_of(platform.rotation), on_platform))
     tilt = length(sub(normal, vec(ground.normal)))
     if tilt > tol.NEGLIGIBLE and is_walkable(character, normal):
         ground.tilt = tilt
         put(ground.normal, normal)
-    up = in_world(queries, UP)
+    up, turn = (
+        in_world(queries, UP),
+        compose(quaternion(platform.rotation), conjugate(quaternion(was_turned))),
+    )
     twist = scale(up, dot(vec(turn), up))  # the part of the turn that is about the character's up
     if character.turn_with_ground and length(twist) > tol.ROUNDING:
         put_quaternion(

@@ -108,3 +108,36 @@ def test_an_exported_scene_shows_each_part_of_each_turned_member(manager):
     scene = sf.export_scene(manager)
     assert len(scene.graph.nodes_geometry) == 4
     assert scene.bounds == pytest.approx(np.array([(-0.5, -0.5, -4.5), (4.5, 0.5, 0.5)]))
+
+
+def test_a_family_that_a_restore_takes_out_can_be_added_again_whole(manager):
+    parent, empty = sf.CollisionComponent(BALL), manager.snapshot()
+    child = sf.CollisionComponent(BALL, parent=parent, local_position=(3, 0, 0))
+    manager.add(parent)
+    manager.restore(empty)
+    parent.position = (0, 5, 0)
+    manager.add(parent)
+    assert manager.overlap_point((3, 5, 0)) == [child]
+
+
+def test_children_are_in_the_order_of_their_ids(manager):
+    parent, first, second = (manager.add(sf.CollisionComponent(BALL)) for _ in range(3))
+    late = sf.CollisionComponent(BALL, parent=parent)
+    second.parent = first.parent = parent
+    assert parent.children == [first, second, late]
+
+
+def test_closing_parts_a_child_from_a_member(manager):
+    manager.add_many(BALL, [(0, 0, 0), (3, 0, 0)])
+    child = manager.add(sf.CollisionComponent(BALL, parent=manager.get(2)))
+    manager.close()
+    assert (child.parent, child.position) == (None, (3, 0, 0))
+
+
+def test_a_subclass_may_set_its_name_before_it_calls_the_constructor(manager):
+    class Enemy(sf.CharacterController):
+        def __init__(self, name):
+            self.name = name
+            super().__init__()
+
+    assert manager.add(Enemy("orc")) is manager.find("orc")

@@ -19,18 +19,74 @@ def sheet(height):
     return sf.CollisionComponent(sf.Mesh([(0, height, 0), (0, height, 1), (1, height, 0)], [(0, 1, 2)]))
 
 
-@pytest.mark.parametrize("extra", [FLOOR, (1, 1, 1)])
+def box_at(manager, position, half=FLOOR):
+    return manager.add(sf.BoxCollisionComponent(half, position=position))
+
+
+def placed(manager, position):
+    manager.add(sf.BoxCollisionComponent(FLOOR)).position = position
+
+
+def tiled(manager, position):
+    manager.add_many(sf.Box(FLOOR), [position])
+
+
+def state_on_floor(make_floor):
+    server = sf.CollisionManager()
+    make_floor(server, (0, -0.5, 0))
+    player = server.add(sf.CharacterController(position=(0, 0.91, 0)))
+    player.move((0, 0, 0), DT)
+    return player.snapshot()
+
+
 @pytest.mark.parametrize("send", [pickled, lambda state: sf.CharacterState.from_bytes(state.to_bytes())])
-def test_a_state_whose_ground_is_another_component_here_is_refused(extra, send):
-    server, client, players = sf.CollisionManager(), sf.CollisionManager(), []
-    client.add(sf.BoxCollisionComponent(extra, position=(70, 0, 0)))
-    for manager in (server, client):
-        manager.add(sf.BoxCollisionComponent(FLOOR, position=(0, -0.5, 0)))
-        players.append(manager.add(sf.CharacterController(position=(0, 0.91, 0))))
-    players[0].move((1, 0, 0), DT)
+def test_a_state_whose_ground_is_another_kind_of_component_here_is_refused(send):
+    client = sf.CollisionManager()
+    box_at(client, (70, 0, 0), (1, 1, 1))
+    player = client.add(sf.CharacterController(position=(0, 9, 0)))
     with pytest.raises(sf.InputError, match=r"component with id 1 .* differs"):
-        players[1].restore(send(players[0].snapshot()))
-    assert players[1].position == (0, 0.91, 0)
+        player.restore(send(state_on_floor(box_at)))
+    assert player.position == (0, 9, 0)
+
+
+@pytest.mark.parametrize("make_floor", [box_at, placed, tiled])
+def test_a_like_component_that_has_the_id_of_a_states_ground_carries_nobody_away(make_floor):
+    client = sf.CollisionManager()
+    for position in ((70, 0, 0), (0, -0.5, 0)):
+        make_floor(client, position)
+    player = client.add(sf.CharacterController())
+    player.restore(sf.CharacterState.from_bytes(state_on_floor(make_floor).to_bytes()))
+    player.move((0, 0, 0), DT)
+    assert (*player.position, player.ground.id) == pytest.approx((0, 0.91, 0, 2))
+
+
+def test_a_platform_with_the_servers_id_carries_a_state_as_far_as_it_has_gone():
+    client = sf.CollisionManager()
+    client.add(sf.BoxCollisionComponent(FLOOR, position=(2, -0.5, 0)), id=1)
+    player = client.add(sf.CharacterController())
+    player.restore(state_on_floor(box_at))
+    player.move((0, 0, 0), DT)
+    assert player.position == pytest.approx((2, 0.91, 0))
+
+
+def test_like_boxes_that_were_added_in_the_other_order_are_refused():
+    first, second = sf.CollisionManager(), sf.CollisionManager()
+    for manager, places in ((first, (1, 2)), (second, (2, 1))):
+        for x in places:
+            box_at(manager, (x, 0, 0))
+    with pytest.raises(sf.InputError, match="id 1 that has the id 2"):
+        second.restore(pickled(first.snapshot()))
+
+
+def test_a_coin_comes_back_after_its_id_has_had_other_holders():
+    manager = sf.CollisionManager()
+    empty, coin, bombs = manager.snapshot(), box_at(manager, (1, 0, 0)), []
+    with_coin = pickled(manager.snapshot())
+    for x in (8, 9):
+        manager.restore(empty)
+        bombs.append(box_at(manager, (x, 0, 0)))
+    manager.restore(with_coin)
+    assert manager.components == [coin]
 
 
 def test_meshes_that_were_added_in_the_other_order_are_refused():

@@ -61,8 +61,10 @@ class Crowd(Character, Group):
         Group.__init__(self, shape, positions, False, layer, mask, False, user_data)
         self._set_up(
             up, step_height=step_height, max_slope=max_slope, snap_distance=snap_distance, skin=skin, gravity=gravity,
-            push_mask=push_mask, inherit_velocity=inherit_velocity, turn_with_ground=turn_with_ground, name=name,
+            push_mask=push_mask, inherit_velocity=inherit_velocity, turn_with_ground=turn_with_ground,
         )  # fmt: skip
+        if name is not None:
+            self.name = name
         self.collide_members = collide_members
 
     def move(self, velocities: ArrayLike, dt: float, *, ignore: Ignore = ()) -> None:
@@ -209,19 +211,24 @@ class Crowd(Character, Group):
         self._forget_motion(indices)
 
     def _append(self, rows: NDArray[Any]) -> None:
+        if self._has_own_up:
+            self._give_ups(rows)
+        super()._append(rows)
+        self._use_states(
+            np.frombuffer(bytearray(self._states.tobytes() + bytes(len(rows) * STATE.itemsize)), STATE)
+        )
+
+    def _give_ups(self, rows: NDArray[Any]) -> None:
+        """An up that all the members share goes to newcomers too."""
         ups = self._ups()
-        is_shared = len(ups) > 0 and self._has_own_up and (np.abs(ups - ups[0]) < 1e-9).all()
-        new_ups = np.tile(
-            ups[0] if is_shared else np.eye(3)[self._up], (len(rows), 1)
-        )  # an up of all goes to newcomers
+        is_shared = len(ups) > 0 and (np.abs(ups - ups[0]) < 1e-9).all()
+        new_ups = np.tile(ups[0] if is_shared else np.eye(3)[self._up], (len(rows), 1))
         if self._wanted_ups is not None:
             self._wanted_ups = np.concatenate([ups, new_ups])
         elif is_shared:
             rows["rotation"] = turned_towards(rows["rotation"], new_ups, self._up)
-        super()._append(rows)
-        self._use_states(np.concatenate([self._states, np.zeros(len(rows), STATE)], dtype=STATE))
 
     def _keep(self, staying: NDArray[np.bool_]) -> None:
         super()._keep(staying)
         self._wanted_ups = None if self._wanted_ups is None else self._wanted_ups[staying]
-        self._use_states(self._states[staying])
+        self._use_states(self._states.take(np.flatnonzero(staying)))

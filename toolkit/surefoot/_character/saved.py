@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._scene.hierarchy import descendants
-from surefoot._scene.transaction import whole_or_nothing
 from surefoot._character import wire
 from surefoot._character.drivers.state import STATE
 from surefoot._errors import InputError
@@ -17,7 +16,10 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import MAX_COORDINATE, MAX_ID
 from surefoot._geometry.vectors import Vec3, as_rotation
 from surefoot._scene import stored
+from surefoot._scene.hierarchy import descendants
+from surefoot._scene.marks import Birth
 from surefoot._scene.scene import Scene
+from surefoot._scene.transaction import whole_or_nothing
 from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 
 STATE_FIELDS = tuple(name for name in STATE.names or () if name != "ground_slot")
@@ -36,7 +38,8 @@ _LIMITS = {
     "ground_id": 2 * MAX_ID, "passing": 2 * MAX_ID, "ahead": 4 * MAX_COORDINATE, "dt": 1.001e3,
 }  # fmt: skip
 
-_SAME_PLACE = 1e-3
+_NEARLY = 1.0
+"""Metres. Another kind of ground this near may be the same, as a client has modelled it."""
 
 
 class CharacterState:
@@ -133,14 +136,13 @@ def states_of(character: Any, members: Sequence[int]) -> list[CharacterState]:
             character._bodies.rows[character._slots[member]],
             character._states[member : member + 1].copy(),
         )
-        ground = _ground_of(scene, state) if scene is not None else None
         data = {
             "version": stored.FORMAT_VERSION,
             "position": tuple(row["position"].tolist()),
             "rotation": tuple(row["rotation"].tolist()),
             "shape": shape,
             "last_ground": int(row["ground"]),
-            "ground_birth": ground and tuple(ground._birth),
+            "ground_birth": scene and _marks_of_ground(scene, state),
         }
         states.append(CharacterState._made(data, state))
     return states
@@ -162,10 +164,9 @@ def put_states(character: Any, members: NDArray[np.intp], states: Sequence[Any])
     positions = np.array([checks.vector("the state's position", state._data["position"]) for state in states])
     rotations = np.array([as_rotation("the state's rotation", state._data["rotation"]) for state in states])
     rows = np.concatenate([state._state for state in states], dtype=STATE)
-    rows["epoch"], rows["ground_slot"] = (
-        scene.world.epoch,
-        [_ground_slot_for(scene, state) for state in states],
-    )
+    rows["epoch"], rows["ground_slot"] = scene.world.epoch, 0
+    for row, state in zip(rows, states, strict=True):
+        _find_ground(scene, row, state._data)
 
     def change() -> None:
         if shapes[0] != character.shape:
@@ -182,29 +183,41 @@ def put_states(character: Any, members: NDArray[np.intp], states: Sequence[Any])
     whole_or_nothing(scene, descendants([character]), change, alters_rows=True)
 
 
-def _ground_of(scene: Scene, state: NDArray[Any]) -> Any:
-    """The component or group that a character stands on."""
+def _marks_of_ground(scene: Scene, state: NDArray[Any]) -> tuple[int, int] | None:
     rows, slot = scene.world.bodies.rows, state["ground_slot"].item()
     is_there = slot < len(rows) and rows["id"][slot] == state["ground_id"].item() != 0
-    return scene.owners[rows["owner"].item(slot)] if is_there else None
+    return _marks_at(scene, slot) if is_there else None
 
 
-def _ground_slot_for(scene: Scene, state: CharacterState) -> int:
-    """The next move carries a character as far as its ground has gone, so that must be the same ground."""
-    row, birth = state._state[0], state._data.get("ground_birth")
-    ground: Any = scene.find(int(row["ground_id"]) or state._data["last_ground"])
+def _marks_at(scene: Scene, slot: int) -> tuple[int, int]:
+    """A body's make and place. The lowest bit of the second says that it has stood still since it was set up."""
+    birth = _birth_at(scene, slot)
+    return birth.make, birth.place & ~1 | int(scene.world.history["epoch"][slot] <= birth.epoch)
+
+
+def _birth_at(scene: Scene, slot: int) -> Birth:
+    return scene.owners[scene.world.bodies.rows["owner"].item(slot)]._birth
+
+
+def _find_ground(scene: Scene, row: Any, data: dict[str, Any]) -> None:
+    """Fill in the slot of a state's ground.
+
+    The next move carries the character as far as that has gone. So another kind of thing is refused, and a like one
+    that may not be the same carries it nowhere.
+    """
+    ground, marks = scene.find(int(row["ground_id"]) or data["last_ground"]), data.get("ground_birth")
     if ground is None:
-        return 0
-    own_birth = getattr(ground, "group", ground)._birth
-    if birth is not None and tuple(birth) != own_birth:
-        gap = np.abs(
-            np.array([*ground.position, *ground.rotation])
-            - [*row["ground_position"], *row["ground_rotation"]]
+        return
+    row["ground_slot"] = slot = ground._slot
+    body = scene.world.bodies.rows[slot]
+    if marks is None or all((body[name] == row[f"ground_{name}"]).all() for name in ("position", "rotation")):
+        return
+    make, place = _marks_at(scene, slot)
+    if make != marks[0] and math.dist(body["position"], row["ground_position"]) > _NEARLY:
+        raise InputError(
+            f"state stands on a component with id {ground.id} at {tuple(row['ground_position'].tolist())}, which "
+            f"differs from this manager's {ground!r}: build both by the same calls, or give ids with add(id=)"
         )
-        has_moved = scene.world.history["epoch"][ground._slot] != 0
-        if gap.max() > _SAME_PLACE and not (has_moved and birth[0] == own_birth.make):
-            raise InputError(
-                f"state stands on a component with id {ground.id} at {tuple(row['ground_position'].tolist())}, which "
-                f"differs from this manager's {ground!r}: build both by the same calls, or give ids with add(id=)"
-            )
-    return ground._slot
+    is_twin = make == marks[0] and place | 1 == marks[1] | 1 and not place & marks[1] & 1
+    if not (is_twin or _birth_at(scene, slot).has_given_id):
+        row["ground_position"], row["ground_rotation"] = body["position"], body["rotation"]

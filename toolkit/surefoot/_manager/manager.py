@@ -135,7 +135,9 @@ class CollisionManager(TerrainMethods):
         if not isinstance(component, (Collider, Member)):
             raise checks.refuse("component", "a component, a group or a member", component)
         owner = component.group if isinstance(component, Member) else component
-        if owner._scene is not scene and not (owner._scene is None and scene.former.get(owner._key) is owner):
+        if owner._scene is not scene and not (
+            owner._scene is None and scene.former.get((owner._key,)) is owner
+        ):
             raise InputError(f"component is not in this manager: {component!r}")
         if component._scene is not scene:
             return
@@ -237,6 +239,7 @@ class CollisionManager(TerrainMethods):
 
     def close(self) -> None:
         """Free the backends and threads. The components stay readable, and can be added to another manager."""
+        hierarchy.free_children_of_members(self._scene)
         self._scene.close()
 
     def __enter__(self) -> Self:

@@ -43,12 +43,13 @@ class Collider:
     _children: dict[Any, None] | None = None
     """The components whose parent it is, or one of its members is."""
     _scale = UNSCALED
-    _birth = Birth(0, 0)
+    _birth = Birth()
+    _scene: Scene | None = None
 
     def __init__(
         self, shape: Shape, count: int, trigger: bool, layer: int, mask: int, one_way: bool, user_data: Any
     ) -> None:
-        self._scene: Scene | None = None
+        self._scene = None
         self._key = 0
         self._shape = self._allowed(as_shape("shape", shape))
         self._solid = self._shape

@@ -15,7 +15,7 @@ from surefoot._geometry.shapes import Shape
 from surefoot._geometry.vectors import Quat, Vec3, as_rotations
 from surefoot._scene.collider import Collider
 from surefoot._scene.handle import Handle
-from surefoot._scene.hierarchy import descendants, release_children
+from surefoot._scene.hierarchy import children_of, descendants, release_children
 from surefoot._scene.transaction import whole_or_nothing
 from surefoot._world.bodies import Bodies
 from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
@@ -116,7 +116,7 @@ class Group(Collider):
         """Remove members. Those after them move up in the arrays and keep their ids."""
         staying = np.ones(len(self), np.bool_)
         staying[self._select(which)] = False
-        orphans = [child for child in self._children or () if not staying[child._parent.index]]
+        orphans = [child for child in children_of(self) if not staying[child._parent.index]]
 
         def change() -> None:
             release_children(orphans)
@@ -211,7 +211,7 @@ class Member:
     @property
     def children(self) -> list[Handle]:
         """The components whose parent it is."""
-        return [child for child in self.group._children or () if child._parent == self]
+        return [child for child in children_of(self.group) if child._parent == self]
 
     @property
     def overlapping(self) -> list[Handle]:

@@ -6,6 +6,7 @@ their kernels bring the children along whenever a pose is written.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
@@ -54,8 +55,8 @@ class Node(Collider):
 
     @property
     def children(self) -> list[Handle]:
-        """The components whose parent it is, in the order that they were given it."""
-        return list(self._children or ())
+        """The components whose parent it is, in the order of their ids."""
+        return children_of(self)
 
     @property
     def local_position(self) -> Vec3:
@@ -166,6 +167,11 @@ def owner_of(handle: Any) -> Any:
     return getattr(handle, "group", handle)
 
 
+def children_of(owner: Any) -> list[Any]:
+    """In the order of their ids, which snapshots and saves keep; and then those that have none yet."""
+    return sorted(owner._children or (), key=lambda child: child._key or math.inf)
+
+
 def ancestors(handle: Any) -> Iterator[Any]:
     while (handle := getattr(handle, "_parent", None)) is not None:
         yield handle
@@ -175,7 +181,8 @@ def descendants(children: Iterable[Any]) -> list[Any]:
     """These components and all below them, each parent before its children."""
     found = list(children)
     for node in found:
-        found.extend(node._children or ())
+        if node._children:
+            found.extend(children_of(node))
     return found
 
 
@@ -199,7 +206,7 @@ def _add_all(scene: Scene, family: list[Any], number: int | None) -> None:
         if is_child:
             node._catch_up()
         node._joining(scene)
-        node._birth = birth_of(node)
+        node._birth = birth_of(node, scene.world.epoch, number is not None and node is top)
         scene.attach(node, number if node is top else None)
         if is_child:
             node._came_with_parent = node is not top
@@ -213,7 +220,7 @@ def remove_family(scene: Scene, top: Any) -> None:
 
 def _remove_all(scene: Scene, top: Any) -> None:
     if not top._single:
-        release_children(top._children or ())
+        release_children(children_of(top))
     if getattr(top, "_parent", None) is not None:
         top.parent = None
     for node in reversed(descendants([top])):
@@ -227,6 +234,13 @@ def release_children(children: Iterable[Any]) -> None:
         if child._scene is not None:
             _remove_all(child._scene, child)
         else:
+            child.parent = None
+
+
+def free_children_of_members(scene: Scene) -> None:
+    """Before a manager closes: a member's id will mean nothing in the next."""
+    for group in scene.groups.values():
+        for child in children_of(group):
             child.parent = None
 
 

@@ -5,26 +5,30 @@ import zlib
 from typing import Any, NamedTuple
 
 from surefoot._geometry.shapes import Shape
-from surefoot._scene.stored import PRIMITIVES, to_sizes
+from surefoot._scene.stored import PRIMITIVES
 
 
 class Birth(NamedTuple):
-    """What a component was, and where, when it was added. Managers that are built by the same calls agree on both."""
+    """How a component was added. Managers that are built by the same calls agree on `make` and `place`."""
 
-    make: int
-    place: int
-
-
-def birth_of(owner: Any) -> Birth:
-    place = owner._bodies.position[owner._slot].tobytes() if owner._single else b""
-    return Birth(make_of(owner._shape, owner._switches["trigger"], owner.name), zlib.crc32(place))
+    make: int = 0
+    """Of its kind and size of shape, whether it was a trigger, and its name."""
+    place: int = 0
+    epoch: int = 0
+    has_given_id: int = 0
 
 
-def make_of(shape: Shape | None, trigger: bool, name: str | None) -> int:
-    """A checksum that counts all shapes but the primitives as alike, since a pickle does not hold them."""
-    return _checksum(shape if type(shape).__name__ in PRIMITIVES else None, trigger, name)
+def birth_of(owner: Any, epoch: int, has_given_id: bool) -> Birth:
+    shape, place = (
+        owner._shape,
+        zlib.crc32(owner._bodies.position[owner._slots.item(0)].tobytes() if len(owner._slots) else b""),
+    )
+    outline = (
+        shape if type(shape).__name__ in PRIMITIVES else repr(shape)
+    )  # the cache must keep no mesh alive
+    return Birth(_checksum(outline, owner._switches["trigger"], owner.name), place, epoch, int(has_given_id))
 
 
 @functools.lru_cache(maxsize=32)
-def _checksum(primitive: Shape | None, trigger: bool, name: str | None) -> int:
-    return zlib.crc32(ascii((to_sizes(primitive), trigger, name)).encode())
+def _checksum(outline: Shape | str, trigger: bool, name: str | None) -> int:
+    return zlib.crc32(ascii((outline, trigger, name)).encode())

@@ -15,6 +15,7 @@ from surefoot._geometry.shapes import Shape
 from surefoot._scene.event_buffer import EventBuffer
 from surefoot._scene.handle import Handle
 from surefoot._scene.light_state import LightState
+from surefoot._scene.marks import Birth
 from surefoot._scene.pair_cache import PairCache
 from surefoot._scene.timed_moves import TimedMoves
 from surefoot._world import compounds
@@ -31,6 +32,7 @@ class Owner(Protocol):
     _key: int
     _shape: Shape
     _solid: Shape
+    _birth: Birth
     _bodies: Bodies
     _slots: NDArray[np.int32]
     _switches: dict[str, Any]
@@ -53,7 +55,8 @@ class Scene:
         self.closed = False
         self.identity = object()
         self.next_id = 1
-        self.former: weakref.WeakValueDictionary[int, Owner] = weakref.WeakValueDictionary()
+        self.former: weakref.WeakValueDictionary[tuple[int, ...], Owner] = weakref.WeakValueDictionary()
+        """Removed owners by their key alone, and those that a restore has removed also by their key and birth."""
         self.events = EventBuffer()
         self.services: dict[type, Any] = {}
         """What higher layers keep for each manager, by its type."""
@@ -154,7 +157,7 @@ class Scene:
         rows = self.delete(owner._slots)
         owner._live_in(Bodies(rows), np.arange(len(rows), dtype=np.int32))
         owner._scene = None
-        self.former[owner._key] = self.owners.pop(owner._key)
+        self.former[owner._key,] = self.owners.pop(owner._key)
         for by_key in (self.groups, self.characters, self.timed, self.light_bodies):
             by_key.pop(owner._key, None)
         for by_owner in (self.world.dirty, self.world.moved, self.reporters):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from surefoot._character.drivers.state import STATE
 from surefoot._geometry.vectors import Quat, Vec3
+from surefoot._scene.hierarchy import descendants
 from surefoot._scene.scene import Scene
 from surefoot._snapshots.image import Entry, bodies_of, count_of
 from surefoot._snapshots.trie import Trie
@@ -29,12 +30,12 @@ def apply_entries(scene: Scene, now: Trie[Entry], wanted: Trie[Entry], choose: C
         for key, entry in changes.items()
         if (present := scene.owners.get(key)) is not None and not _stays(present, owners.get(key), entry)
     ]
-    for child in _cut_children(scene, leaving):
+    staying = {id(owner) for owner in owners.values()}
+    gone = {id(owner) for owner in leaving if owner._single and id(owner) not in staying}
+    for child in _cut_children(scene, leaving, gone):
         if child._key not in changes and (entry := wanted.get(child._key)) is not None:
             changes[child._key], owners[child._key] = entry, child
-    for owner in leaving:
-        _cut(owner)
-        scene.detach(owner)
+    _take_out(scene, leaving, gone)
     entries = {key: entry for key, entry in changes.items() if entry is not None}
     for key, entry in entries.items():
         if owners[key]._scene is None:
@@ -67,11 +68,28 @@ def _stays(present: Any, chosen: Any, entry: Entry | None) -> bool:
     return present._single or np.array_equal(present._ids, bodies_of([entry])["id"])
 
 
-def _cut_children(scene: Scene, parents: list[Any]) -> list[Any]:
-    children = [child for parent in parents for child in parent._children or () if child._scene is scene]
+def _cut_children(scene: Scene, parents: list[Any], gone: set[int]) -> list[Any]:
+    """Part the children from parents that leave, except where the `id()` of both is in `gone`."""
+    children = [
+        child
+        for parent in parents
+        for child in parent._children or ()
+        if child._scene is scene and not {id(parent), id(child)} <= gone
+    ]
     for child in children:
         _cut(child)
     return children
+
+
+def _take_out(scene: Scene, leaving: list[Any], gone: set[int]) -> None:
+    """A family that goes as a whole stays one, as it does in `remove`."""
+    tops = [owner for owner in leaving if id(getattr(owner, "_parent", None)) not in gone]
+    for owner in tops:
+        _cut(owner)
+    for owner in reversed(descendants(tops)):
+        if owner._scene is scene:
+            scene.former[owner._key, *owner._birth[:2]] = owner  # its id may be given again
+            scene.detach(owner)
 
 
 def _cut(owner: Any) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 from surefoot._errors import InputError
 from surefoot._geometry.digest import digest_of
 from surefoot._geometry.scaling import scaled
-from surefoot._scene.marks import make_of
 from surefoot._scene.scene import Scene
 from surefoot._scene.stored import to_sizes
 from surefoot._snapshots.columns import keys_in_events
 from surefoot._snapshots.image import Entry, Image
+from surefoot._snapshots.trie import Trie
 
 
 def matched(scene: Scene, image: Image) -> Image:
@@ -30,8 +30,9 @@ def matched(scene: Scene, image: Image) -> Image:
         entries[key] = entry._replace(
             collider=owner, shape=shape, labels=labels, birth=owner._birth, digest=None
         )
+    _require_same_order(entries, image.entries)
     gone = {
-        key: scene.owners.get(key, scene.former.get(key)) for key in keys_in_events(image) - entries.keys()
+        key: scene.owners.get(key, scene.former.get((key,))) for key in keys_in_events(image) - entries.keys()
     }
     departed = {key: owner for key, owner in gone.items() if owner is not None}
     return image._replace(entries=image.entries.updated(entries), departed=departed)
@@ -39,7 +40,9 @@ def matched(scene: Scene, image: Image) -> Image:
 
 def _collider_for(scene: Scene, key: int, entry: Entry) -> Any:
     """After a restore an id is given again, so both its present and its former holder are candidates."""
-    holders: list[Any] = [o for o in (scene.owners.get(key), scene.former.get(key)) if o is not None]
+    marks = entry.birth[:2] if entry.birth else ()
+    candidates = scene.owners.get(key), scene.former.get((key,)), scene.former.get((key, *marks))
+    holders: list[Any] = [owner for owner in candidates if owner is not None]
     if not holders:
         raise InputError(
             f"state holds a component with id {key} that this manager lacks: build it by the same calls, "
@@ -52,7 +55,7 @@ def _collider_for(scene: Scene, key: int, entry: Entry) -> Any:
             f"state holds a component with id {key}, of {was}, that differs from this manager's {holders[0]!r}: "
             "build it by the same calls, in the same order"
         )
-    return next((owner for owner in alike if owner._birth == entry.birth), alike[0])
+    return next((owner for owner in alike if owner._birth[:2] == marks), alike[0])
 
 
 def _is_alike(owner: Any, entry: Entry) -> bool:
@@ -61,8 +64,21 @@ def _is_alike(owner: Any, entry: Entry) -> bool:
         return False
     if entry.birth is None or entry.birth.make == owner._birth.make:
         return True
-    was = make_of(entry.shape, entry.switches["trigger"], (entry.labels or {}).get("name"))
-    return was == make_of(owner._shape, owner.trigger, owner.name)
+    was = to_sizes(entry.shape), entry.switches["trigger"], (entry.labels or {}).get("name")
+    return was == (to_sizes(owner._shape), owner.trigger, owner.name)
+
+
+def _require_same_order(entries: dict[int, Entry], stored: Trie[Entry]) -> None:
+    """Refuse two like components of which one was added here where the state's other was."""
+    own = {key: entry.collider._birth[:2] for key, entry in entries.items()}
+    wanted = {key: e.birth[:2] for key, e in stored.items() if e.birth and e.birth[:2] != own[key]}
+    misplaced = {own[key]: key for key in wanted}
+    for key, marks in wanted.items():
+        if marks in misplaced:
+            raise InputError(
+                f"state holds a component with id {key} that has the id {misplaced[marks]} in this manager: "
+                "add things in the same order"
+            )
 
 
 def _own_shape(key: int, entry: Entry, owner: Any) -> Any:

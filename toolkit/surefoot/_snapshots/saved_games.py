@@ -26,6 +26,8 @@ from surefoot._world.bodies import Bodies
 FORMAT = "surefoot saved game"
 VERSION = 1
 
+_MOST_MARKS = Birth(2**32 - 1, 2**32 - 1, 2**62, 1)
+
 _CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
@@ -142,7 +144,12 @@ def _with_collider(kind: Any, shape: Shape, entry: Entry) -> Entry:
         switches=soundness.checked_switches(entry.switches, collider._is_character),
         labels={name: value for name, value in collider._labels.items() if name in labels},
         settings=_checked_settings(collider, entry.settings) if collider._is_character else {},
-        birth=Birth(*(checks.whole("a checksum", mark, 0, 2**32 - 1) for mark in entry.birth or ())),
+        birth=Birth(
+            *(
+                checks.whole("a birth mark", *pair)
+                for pair in zip(entry.birth or (), (0,) * 4, _MOST_MARKS, strict=True)
+            )
+        ),
     )
 
 

@@ -143,7 +143,9 @@ def _require_ids(numbers: list[Any], low: int, high: int = 2 * MAX_ID) -> None:
 
 def _require_vectors(*vectors: Any) -> None:
     for vector in vectors:
-        checks.vector("a vector", vector)
+        _require(
+            len(vector) == 3 and all(abs(x) <= _FAR for x in vector), "a vector is not finite, or too long"
+        )
 
 
 def _require(holds: Any, fault: str) -> None:

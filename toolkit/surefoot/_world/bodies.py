@@ -97,7 +97,7 @@ class Bodies:
         self._use(self.rows)
 
     def read(self, slots: NDArray[Any]) -> NDArray[Any]:
-        return self._whole[slots].view(ROW)
+        return self.rows.take(slots)
 
     def add(self, rows: NDArray[Any]) -> NDArray[np.int32]:
         """Put rows in free slots, and return those."""

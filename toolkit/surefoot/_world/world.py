@@ -19,6 +19,7 @@ from surefoot.backend import BODY, QUERY, RAY, Capability
 
 _DESCRIBE_DIRTY, _ARE_HITS, _ARE_CANDIDATES = Direct(describe_dirty), Direct(are_hits), Direct(are_candidates)
 _SET_PARENTS, _LIST_DESCENDANTS = Direct(set_parents), Direct(list_descendants)
+_NO_PAST = np.zeros(1, HISTORY)
 
 
 class HasSlots(Protocol):
@@ -124,9 +125,10 @@ class World:
         if self.has_links:
             self.set_parents(slots, np.full(len(slots), -1, np.int32))
         self.bodies.free(slots)
-        self.history[slots] = 0
-        rows["family"] = rows["is_linked"] = 0
-        rows["moved"] = rows["ground"] = rows["stands"] = rows["carries"] = 0
+        self.history.put(slots, _NO_PAST)
+        rows["family"] = rows["is_linked"] = rows["moved"] = rows["ground"] = rows["stands"] = rows[
+            "carries"
+        ] = 0
         return rows
 
     def remove_from_backends(self, slots: NDArray[np.int32]) -> None:

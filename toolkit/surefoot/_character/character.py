@@ -254,7 +254,8 @@ class Character(Collider):
             return self._drive(some, velocities, dt, kind, 0.0, *ignoring) if len(some) else b""
 
         if self._push_mask:
-            return move_and_push(scene, self._bodies.rows["id"][self._slots], members, self._push_mask, move)
+            ids, carry_riders = self._bodies.rows["id"][self._slots], riding.drivers_of(scene).carry_riders
+            return move_and_push(scene, ids, members, self._push_mask, move, carry_riders)
         return move(members, OWN)
 
     def _move_passively(self, members: NDArray[np.int64], kind: int, reach: float) -> None:

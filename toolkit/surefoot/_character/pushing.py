@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot._character.orientation import ups_of
-from surefoot._character.riding import drivers_of
 from surefoot._character.rules import tolerances as tol
 from surefoot._character.rules.records import OWN, TRIAL
 from surefoot._geometry.vectors import Vec3
@@ -35,7 +34,12 @@ Move = Callable[[NDArray[np.int64], int], bytes]
 
 
 def move_and_push(
-    scene: Scene, ids: NDArray[np.int64], members: NDArray[np.int64], mask: int, move: Move
+    scene: Scene,
+    ids: NDArray[np.int64],
+    members: NDArray[np.int64],
+    mask: int,
+    move: Move,
+    carry_riders: Callable[[], None],
 ) -> bytes:
     """Move `members` in their order, each after it has pushed. `ids` holds the ids of all members."""
     pushers = np.isin(ids[members], _pushes(move(members, TRIAL))["ids"][:, 0])
@@ -54,7 +58,7 @@ def move_and_push(
             if not gave_way:
                 break
             if scene.world.platform_moved:  # what stands on a crate may have made its own move already
-                drivers_of(scene).carry_riders()
+                carry_riders()
     return b"".join([*hits, move(members[first:], OWN)])
 
 

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot._scene.hierarchy import descendants
-from surefoot._scene.transaction import whole_or_nothing
 from surefoot._character import wire
 from surefoot._character.drivers.state import STATE
 from surefoot._errors import InputError
@@ -17,7 +15,9 @@ from surefoot._geometry import checks
 from surefoot._geometry.checks import MAX_COORDINATE, MAX_ID
 from surefoot._geometry.vectors import Vec3, as_rotation
 from surefoot._scene import stored
+from surefoot._scene.hierarchy import descendants
 from surefoot._scene.scene import Scene
+from surefoot._scene.transaction import whole_or_nothing
 from surefoot._world.poses import SET_POSITIONS, SET_ROTATIONS
 
 STATE_FIELDS = tuple(name for name in STATE.names or () if name != "ground_slot")

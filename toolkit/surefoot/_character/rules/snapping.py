@@ -152,9 +152,13 @@ def _limit_slide(
 def _allowed_share(character: Record, slide: Vector, is_step_up: bool) -> float:
     """How much of a slide goes no farther across than was asked, and does not undo the move's progress."""
     share, lost = affordable_share(character, slide), -progress_of(character, slide)
-    if is_step_up or lost <= tol.GLANCING * flat_length(slide) + character.epsilon:
+    gained = max(progress_of(character, own_travel(character)), 0.0)
+    if is_step_up:
         return share
-    return min(share, tol.GIVEN_BACK * max(progress_of(character, own_travel(character)), 0.0) / lost)
+    if lost <= tol.GLANCING * flat_length(slide) + character.epsilon:
+        is_yet_to_walk = character.time_left > 0.0 and gained <= character.epsilon
+        return affordable_share(character, scale(slide, 1.0 / tol.SLIDE_FIRST)) if is_yet_to_walk else share
+    return min(share, tol.GIVEN_BACK * gained / lost)
 
 
 @inline

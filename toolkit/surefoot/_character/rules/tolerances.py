@@ -162,6 +162,9 @@ AGAINST_BELT = 0.9
 GLANCING = 0.25
 """Within 15° of sideways. Sliding down a leaning wall in such a direction loses no progress that matters."""
 
+SLIDE_FIRST = 0.85
+"""Of a move: the most that a glancing slide may use before the walk, which must be left enough to make progress."""
+
 GIVEN_BACK = 0.5
 """Of a move's progress: the most that sliding down a leaning wall may undo, so that it cannot go in circles."""
 

@@ -34,6 +34,8 @@ MAX_DT = 1e3
 MAX_TRAVEL = 1e8
 """In one move, in metres."""
 
+_NO_MOTION = np.zeros(1, STATE)[0]
+
 _STORED_NAMES = {"cos_max_slope": "least_up", "tan_max_slope": "grade"}
 _STORED_SETTINGS = tuple(_STORED_NAMES.get(name, name) for name in SETTINGS.names or ())
 """What snapshots call the fields of `SETTINGS`."""
@@ -241,7 +243,7 @@ class Character(Collider):
         return shape.radius if isinstance(shape, Sphere) else shape.height / 2
 
     def _forget_motion(self, indices: Any) -> None:
-        self._states[indices] = 0
+        self._states[indices] = _NO_MOTION
         self._bodies.rows["ground"][self._slots[indices]] = 0
 
     def _move(self, members: NDArray[np.int64], velocities: Floats, dt: float, ignore: Ignore) -> bytes:

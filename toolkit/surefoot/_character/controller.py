@@ -292,6 +292,8 @@ def _checked_move(velocity: Any, dt: Any) -> tuple[float, float, float, float]:
     if isinstance(velocity, tuple) and type(dt) is float and 0.0 <= dt <= 1.0:
         try:  # an everyday move is checked in a third of the time
             x, y, z = velocity
+            if type(x) is type(y) is type(z) is float and x * x + y * y + z * z < 1e12:
+                return x, y, z, dt
             if -1e6 < x < 1e6 and -1e6 < y < 1e6 and -1e6 < z < 1e6:
                 return float(x), float(y), float(z), dt
         except (TypeError, ValueError):

@@ -44,7 +44,7 @@ def rows(settings: Settings) -> Iterator[Row]:
         seconds, announced = first_move(environment)
         if not announced:
             raise Disagreement("a run with an empty cache did not say that it was compiling")
-        yield Row("First run, with compiling and a message", "s", seconds, must=AtMost(60), aim=AtMost(30))
+        yield Row("First run, with compiling and a message", "s", seconds, must=AtMost(30), aim=AtMost(15))
         yield _later_run(environment, settings.repeats)
 
 

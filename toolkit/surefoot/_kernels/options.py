@@ -10,6 +10,7 @@ import numba
 from numba import types
 
 from surefoot._kernels.cache import KernelCache
+from surefoot._kernels.linking import KernelCompiler, SubkernelCompiler
 
 if numba.config.DISABLE_JIT:
     raise ImportError("surefoot's kernels only run compiled: unset NUMBA_DISABLE_JIT")
@@ -25,7 +26,9 @@ OPTIONS = {"error_model": "numpy", "_nrt": False}
 
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It is cached on disk and releases the GIL."""
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **OPTIONS)(
+        function
+    )
     compiled._cache = KernelCache(function)
     KERNELS.append(compiled)
     return compiled
@@ -47,9 +50,13 @@ def view(function: Function) -> Function:
 
 
 def _callable_from_kernels(function: Function, forceinline: bool) -> Function:
-    compiled = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=forceinline, **OPTIONS)(
-        function
-    )
+    compiled = numba.njit(
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        forceinline=forceinline,
+        pipeline_class=SubkernelCompiler,
+        **OPTIONS,
+    )(function)
     resolve = compiled.get_call_template
     # Numba would compile the function again for each constant and each width of integer that it is given.
     compiled.get_call_template = lambda arguments, keywords: resolve(

@@ -13,6 +13,7 @@ from numba.core.ccallback import CFunc
 from numba.extending import intrinsic
 
 from surefoot._kernels.cache import KernelCache
+from surefoot._kernels.linking import KernelCompiler
 from surefoot._kernels.options import KERNELS, OPTIONS
 
 
@@ -21,7 +22,7 @@ class Callback:
 
     def __init__(self, function: Callable[..., int]) -> None:
         arguments = (types.int64,) * function.__code__.co_argcount
-        self._function: Any = CFunc(function, (arguments, types.int64), {}, OPTIONS)
+        self._function: Any = CFunc(function, (arguments, types.int64), {}, OPTIONS, KernelCompiler)
         vars(self._function)["_cache"] = KernelCache(function)
         self.__name__ = function.__name__
         KERNELS.append(self)

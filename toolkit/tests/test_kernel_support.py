@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from surefoot._kernels import Direct, options, subkernel
+from surefoot._kernels.linking import KernelCompiler
 
 
 def test_kernels_run_without_reference_counting_and_so_cannot_allocate():
@@ -18,7 +19,12 @@ def test_kernels_run_without_reference_counting_and_so_cannot_allocate():
 
 def test_a_subkernel_is_compiled_once_for_all_constants_and_widths():
     following = subkernel(lambda number: number + 1)
-    assert numba.njit(lambda small: following(1) + following(2) + following(small))(np.int32(3)) == 9
+    assert (
+        numba.njit(
+            lambda small: following(1) + following(2) + following(small), pipeline_class=KernelCompiler
+        )(np.int32(3))
+        == 9
+    )
     assert len(following.overloads) == 1
 
 

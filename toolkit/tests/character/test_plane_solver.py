@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 from surefoot._character.rules.planes import PLANES, solve_planes
+from surefoot._kernels.linking import KernelCompiler
 from surefoot._kernels.options import OPTIONS
 
 X, Y, Z = np.eye(3)
 GIVE = 1e-5
 
 
-@numba.njit(**OPTIONS)
+@numba.njit(pipeline_class=KernelCompiler, **OPTIONS)
 def _solve(target, records, give):
     return solve_planes(target, records[0], give)
 

@@ -9,6 +9,7 @@ import pytest
 import surefoot as sf
 from surefoot._character.rules.records import CHARACTER, CONTACT, GROUND, UNKNOWN, WALL
 from surefoot._character.rules.step_probe import classify_contact
+from surefoot._kernels.linking import KernelCompiler
 from surefoot._kernels.options import OPTIONS
 
 STEP_HEIGHT = 0.3
@@ -21,7 +22,7 @@ def facing(degrees, turned=0):
     return -math.sin(slope) * math.cos(turn), math.cos(slope), math.sin(slope) * math.sin(turn)
 
 
-@numba.njit(**OPTIONS)
+@numba.njit(pipeline_class=KernelCompiler, **OPTIONS)
 def _classify(characters, contacts):
     return classify_contact(characters[0], contacts[0])
 

@@ -58,7 +58,7 @@ def test_nobody_starts_on_the_boundary_wall_of_the_course():
 def test_the_pieces_of_the_course_have_their_own_names_and_face_outwards():
     pieces = course_pieces()
     assert len({piece.name for piece in pieces}) == len(pieces)
-    assert {piece.role for piece in pieces} == set(Role)
+    assert {piece.role for piece in pieces} == set(Role) - {Role.WATER}  # only `play` has a harbour
     for piece in pieces:
         measures = measure(piece.mesh)
         outwards = measures.corners[:, 0] - piece.mesh.vertices.mean(axis=0)

@@ -50,17 +50,19 @@ class Character(Collider):
     """The up directions that it was last given while in no manager, whose own up axis was not yet known."""
     _has_own_up = False
 
-    def _set_up(self, up: ArrayLike | None, **settings: Any) -> None:
+    def _set_up(self, up: ArrayLike | None, name: str | None, **settings: Any) -> None:
         self._use_states(np.zeros(len(self._slots), STATE))
         self._settings = np.zeros(1, SETTINGS)
         self._hits = b""
         self._driver: Driver | None = None
         self._shortcut: Shortcut | None = None
         self._up = 1
-        for name, value in settings.items():
-            setattr(self, name, value)
+        for setting, value in settings.items():
+            setattr(self, setting, value)
         if up is not None:
             self._set_ups(as_ups("up", up, len(self._slots)))
+        if name is not None:
+            self.name = name
 
     def _use_states(self, states: NDArray[Any]) -> None:
         self._states, self._grounded = states, states["grounded"]  # a view, which is quicker to read

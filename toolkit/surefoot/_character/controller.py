@@ -78,11 +78,9 @@ class CharacterController(Character, CollisionComponent):
             self, shape, position=position, rotation=rotation, layer=layer, mask=mask, user_data=user_data
         )
         self._set_up(
-            up, step_height=step_height, max_slope=max_slope, snap_distance=snap_distance, skin=skin, gravity=gravity,
-            push_mask=push_mask, inherit_velocity=inherit_velocity, turn_with_ground=turn_with_ground,
+            up, name, step_height=step_height, max_slope=max_slope, snap_distance=snap_distance, skin=skin,
+            gravity=gravity, push_mask=push_mask, inherit_velocity=inherit_velocity, turn_with_ground=turn_with_ground,
         )  # fmt: skip
-        if name is not None:
-            self.name = name
 
     def move(self, velocity: VectorLike, dt: float, *, ignore: Ignore = ()) -> None:
         """Walk at `velocity`, in m/s, for `dt` seconds, passing through whatever is in `ignore`.

@@ -60,11 +60,9 @@ class Crowd(Character, Group):
     ) -> None:
         Group.__init__(self, shape, positions, False, layer, mask, False, user_data)
         self._set_up(
-            up, step_height=step_height, max_slope=max_slope, snap_distance=snap_distance, skin=skin, gravity=gravity,
-            push_mask=push_mask, inherit_velocity=inherit_velocity, turn_with_ground=turn_with_ground,
+            up, name, step_height=step_height, max_slope=max_slope, snap_distance=snap_distance, skin=skin,
+            gravity=gravity, push_mask=push_mask, inherit_velocity=inherit_velocity, turn_with_ground=turn_with_ground,
         )  # fmt: skip
-        if name is not None:
-            self.name = name
         self.collide_members = collide_members
 
     def move(self, velocities: ArrayLike, dt: float, *, ignore: Ignore = ()) -> None:

@@ -19,13 +19,10 @@ class Birth(NamedTuple):
 
 
 def birth_of(owner: Any, epoch: int, has_given_id: bool) -> Birth:
-    shape, place = (
-        owner._shape,
-        zlib.crc32(owner._bodies.position[owner._slots.item(0)].tobytes() if len(owner._slots) else b""),
-    )
-    outline = (
-        shape if type(shape).__name__ in PRIMITIVES else repr(shape)
-    )  # the cache must keep no mesh alive
+    shape, slots = owner._shape, owner._slots
+    place = zlib.crc32(owner._bodies.position[slots.item(0)].tobytes() if len(slots) else b"")
+    # The cache must keep no mesh alive.
+    outline = shape if type(shape).__name__ in PRIMITIVES else repr(shape)
     return Birth(_checksum(outline, owner._switches["trigger"], owner.name), place, epoch, int(has_given_id))
 
 

@@ -28,8 +28,7 @@ def material_at(
         return None
     if triangle is None or triangle < 0:
         row = world.bodies.rows[slot]
-        x, y, z, w = row["rotation"].tolist()
-        back = Quat(-x, -y, -z, w)
+        back = Quat(*row["rotation"].tolist()).inverse()
         local_point = np.divide(back.rotate(point - row["position"]), scale)
         # Shrinking a surface along an axis stretches its normals along that axis.
         local_normal = Vec3(*np.multiply(back.rotate(normal), scale).tolist()).normalized()

@@ -49,9 +49,8 @@ def begin(scene: Scene, component: Movable, move: TimedMove) -> Hit | None:
         scene.timed.pop(component._key, None)
         return hit
     for piece in pieces_of(scene.world, component._slot) if move.sweep else ():
-        if scene.world.bodies.rows["mesh"][
-            piece
-        ]:  # better refused now than in the middle of some later update
+        # Better refused now than in the middle of some later update.
+        if scene.world.bodies.rows["mesh"][piece]:
             for slots in _on_the_way(scene, component, piece, move.end, move.ignored, _NO_CARRIERS)[1:]:
                 refuse_meshes(scene.world, slots, "sweep")
     scene.timed[component._key] = move

@@ -31,7 +31,7 @@ def whole_or_nothing(
             owner.__dict__ = before
         for owner in owners:
             if (parent := getattr(owner, "_parent", None)) is not None:
-                getattr(parent, "group", parent)._children[owner] = None
+                owner._adopted_by(parent)
         if undo is not None:
             undo.apply(owners)
         raise

@@ -10,7 +10,7 @@ from surefoot._character.drivers.state import STATE
 from surefoot._geometry.vectors import Quat, Vec3
 from surefoot._scene.hierarchy import descendants
 from surefoot._scene.scene import Scene
-from surefoot._snapshots.image import Entry, bodies_of, count_of
+from surefoot._snapshots.image import Entry, bodies_of, count_of, parents_first
 from surefoot._snapshots.trie import Trie
 from surefoot._world import compounds
 from surefoot._world.bodies import Bodies
@@ -119,35 +119,23 @@ def _write_bodies(scene: Scene, owners: list[Any], entries: list[Entry]) -> None
     SET_POSITIONS.call(rows, NO_HISTORY, 0, slots, bodies["position"].copy())
     SET_ROTATIONS.call(rows, NO_HISTORY, 0, slots, bodies["rotation"].copy())
     rows["ground"][slots], rows["moved"][slots] = bodies["ground"], bodies["moved"]
-    for field, name in _HISTORY_FIELDS.items():
-        history[field][slots] = bodies[name]
+    history["position"][slots], history["rotation"][slots] = bodies["last_position"], bodies["last_rotation"]
+    for name in ("epoch", "local_position", "local_rotation"):
+        history[name][slots] = bodies[name]
     compounds.pose_parts(world, slots)
     world.dirty.update(dict.fromkeys(owners))
 
 
-_HISTORY_FIELDS = {"epoch": "epoch", "position": "last_position", "rotation": "last_rotation"} | {
-    name: name for name in ("local_position", "local_rotation")
-}
-
-
 def _relink(scene: Scene, slots: NDArray[np.int32], bodies: NDArray[Any]) -> None:
-    """Old links are all cut before new ones are made, or the two together might form a cycle."""
+    """Old links are all cut before new ones are made, or the two together might form a cycle.
+
+    Linking a body visits all that is already below it, so any order but parents first could take quadratic time.
+    """
     rows, parents = scene.world.bodies.rows, scene.world.history["parent"][slots]
     differing = bodies[np.where(parents > 0, rows["id"][parents - 1], 0) != bodies["parent"]]
     for number in differing["id"].tolist():
         _cut(scene.owners[number])
-    for body in _parents_first(differing[differing["parent"] != 0]):
+    for body in parents_first(differing[differing["parent"] != 0]):
         child: Any = scene.owners[int(body["id"])]
         child._adopted_by(scene.owners[int(body["parent_key"])]._handle(int(body["parent"])))
         child._link((Vec3(*body["local_position"].tolist()), Quat(*body["local_rotation"].tolist())))
-
-
-def _parents_first(children: NDArray[Any]) -> list[Any]:
-    """Linking a body visits all that is already below it, so any other order could take quadratic time."""
-    below: dict[int, list[Any]] = {}
-    for body in children[np.argsort(children["id"])]:
-        below.setdefault(int(body["parent"]), []).append(body)
-    ordered = [body for top in sorted(below.keys() - set(children["id"].tolist())) for body in below[top]]
-    for body in ordered:
-        ordered += below.get(int(body["id"]), ())
-    return ordered

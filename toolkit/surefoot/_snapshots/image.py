@@ -83,3 +83,14 @@ def bodies_of(entries: list[Entry]) -> NDArray[Any]:
 
 def count_of(entry: Entry) -> int:
     return sum(map(len, entry.bodies)) // BODY.itemsize
+
+
+def parents_first(children: NDArray[Any]) -> list[Any]:
+    """Rows of `BODY` that have a parent, each after its parent's. Those in or below a cycle are left out."""
+    below: dict[int, list[Any]] = {}
+    for body in children[np.argsort(children["id"])]:
+        below.setdefault(int(body["parent"]), []).append(body)
+    ordered = [body for top in sorted(below.keys() - set(children["id"].tolist())) for body in below[top]]
+    for body in ordered:
+        ordered += below.get(int(body["id"]), ())
+    return ordered

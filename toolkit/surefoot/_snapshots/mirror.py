@@ -8,6 +8,7 @@ import numpy as np
 from surefoot._scene.components import CollisionComponent
 from surefoot._scene.groups import Group
 from surefoot._scene.handle import Handle
+from surefoot._scene.hierarchy import owner_of
 from surefoot._scene.scene import Scene
 from surefoot._snapshots.applying import apply_entries
 from surefoot._snapshots.image import Entry
@@ -43,7 +44,7 @@ class Mirror(Scene):
 
     def stand_in_for(self, handle: Any) -> Any:
         """The stand-in of a component, a group or a member, or `None` if that was not in the manager then."""
-        owner = getattr(handle, "group", handle)
+        owner = owner_of(handle)
         stand_in = self._stand_ins.get(id(owner))
         if stand_in is None or stand_in._scene is None:
             return None

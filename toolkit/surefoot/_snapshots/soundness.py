@@ -12,7 +12,7 @@ from surefoot._geometry.checks import MAX_COORDINATE, MAX_ID
 from surefoot._geometry.compound import Compound
 from surefoot._geometry.shapes import Shape
 from surefoot._snapshots.columns import Tables
-from surefoot._snapshots.image import Image, bodies_of, count_of
+from surefoot._snapshots.image import Image, bodies_of, count_of, parents_first
 
 MAX_BODIES = 4_000_000
 """Components, members and the parts of their compounds."""
@@ -103,16 +103,9 @@ def require_sound_references(image: Image) -> None:
 
 
 def _require_tree(children: NDArray[Any], key_of: dict[int, int]) -> None:
-    below: dict[int, list[int]] = {}
-    for number, parent, key in zip(
-        *(children[n].tolist() for n in ("id", "parent", "parent_key")), strict=True
-    ):
+    for parent, key in zip(children["parent"].tolist(), children["parent_key"].tolist(), strict=True):
         _require(key_of.get(parent) == key, "a parent is missing")
-        below.setdefault(parent, []).append(number)
-    reached = [child for top in below.keys() - set(children["id"].tolist()) for child in below[top]]
-    for number in reached:
-        reached += below.get(number, ())
-    _require(len(reached) == len(children), "its parents form a cycle")
+    _require(len(parents_first(children)) == len(children), "its parents form a cycle")
 
 
 def _require_sound_tables(tables: Tables) -> None:

@@ -99,7 +99,7 @@ def _entry_of(owner: Any, chunks: tuple[bytes, ...], old: Entry | None) -> Entry
         if not owner._single:
             kept = (was if was == now else now for was, now in zip(old.bodies, chunks, strict=False))
             chunks = (*kept, *chunks[len(old.bodies) :])
-    kind = _KINDS[owner._single][owner._is_character]
+    kind = owner._single, owner._is_character
     return Entry(
         owner,
         kind,
@@ -115,7 +115,6 @@ def _entry_of(owner: Any, chunks: tuple[bytes, ...], old: Entry | None) -> Entry
 
 
 _NONE: dict[str, Any] = {}
-_KINDS = ((False, False), (False, True)), ((True, False), (True, True))
 
 
 def _bodies_in(scene: Scene, slots: NDArray[np.int32]) -> NDArray[Any]:

@@ -126,9 +126,8 @@ class World:
             self.set_parents(slots, np.full(len(slots), -1, np.int32))
         self.bodies.free(slots)
         self.history.put(slots, _NO_PAST)
-        rows["family"] = rows["is_linked"] = rows["moved"] = rows["ground"] = rows["stands"] = rows[
-            "carries"
-        ] = 0
+        for name in ("family", "is_linked", "moved", "ground", "stands", "carries"):
+            rows[name] = 0
         return rows
 
     def remove_from_backends(self, slots: NDArray[np.int32]) -> None:
